@@ -13,7 +13,7 @@ import click
 from benchmarks import command_rows, markdown, postgis_rows, region_rows, scale_rows
 from benchmarks.figures import Failed, NotMeasured, Result
 from benchmarks.workspace import WORK, warm_up
-from scenery_build.workers import all_cores
+from scenery_build.runtime.workers import all_cores
 
 # A row's docstring is printed as its method.
 ROWS = {

@@ -6,7 +6,7 @@ from benchmarks import targets
 from benchmarks.figures import Figure, NotMeasured
 from benchmarks.process import scenery_build
 from benchmarks.workspace import ALL_LAND_QUAD, all_land_quad, new_world, reported, world_part
-from scenery_build.workers import all_cores
+from scenery_build.runtime.workers import all_cores
 
 _LONG_RUN_S = 20
 _TENTH_OF_THE_QUAD = ("--bounds", 65, 40, 66, 50)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from scenery_build.airports.frame import Frame
+from scenery_build.airports.frame import AirportFrame
 from scenery_build.airports.runways import Strip
-from scenery_build.arrays import Bools, Floats
+from scenery_build.geometry.arrays import Bools, Floats
+from scenery_build.geometry.shapes import pairs_within
 from scenery_build.model.airport import PavedArea
-from scenery_build.model.layout import Pavement, Plan
-from scenery_build.shapes import pairs_within
+from scenery_build.model.layout import AirportPlan, Pavement
 
 
 class Taxiway(NamedTuple):
@@ -20,15 +20,15 @@ class Taxiway(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Airfield(Plan):
+class Airfield(AirportPlan):
     strips: tuple[Strip, ...]
     areas: tuple[Pavement, ...]  # taxiways and aprons
     taxiways: tuple[Taxiway, ...]
     given: tuple[PavedArea, ...]  # the source's own areas, unless OSM's have taken their place
 
     @property
-    def frame(self) -> Frame:
-        return Frame(*self.origin)
+    def frame(self) -> AirportFrame:
+        return AirportFrame(*self.origin)
 
     def is_paved(self, points_m: Floats, within_m: float) -> Bools:
         outlines = [*(strip.outline() for strip in self.strips), *(area.outline for area in self.areas)]

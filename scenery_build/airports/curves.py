@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from scenery_build.airports.frame import Frame
-from scenery_build.arrays import Bools, Floats, Geometries, Ints, offsets_of, row_of_each
+from scenery_build.airports.frame import AirportFrame
+from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints, offsets_of, row_of_each
 from scenery_build.model.airport import Node
 
 TOLERANCE_M = 0.2
@@ -51,7 +51,7 @@ class Segments(NamedTuple):
         return whole._replace(start=whole.start + before * span, stop=whole.start + after * span)
 
 
-def flattened(frame: Frame, chains: Sequence[tuple[Sequence[Node], bool]]) -> Segments:
+def flattened(frame: AirportFrame, chains: Sequence[tuple[Sequence[Node], bool]]) -> Segments:
     """Each chain is its nodes, and whether the last joins the first."""
     nodes = [node for chain, _ in chains for node in chain]
     offsets = offsets_of(np.array([len(chain) for chain, _ in chains], np.int64))

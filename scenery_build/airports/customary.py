@@ -13,7 +13,7 @@ from scenery_build.airports.directions import direction_signs, letters
 from scenery_build.airports.frame import Axis
 from scenery_build.airports.runways import PAVED, Strip
 from scenery_build.airports.signs import TAXIWAY_SIGN_SIZE, StandingSign
-from scenery_build.arrays import Floats, Geometries
+from scenery_build.geometry.arrays import Floats, Geometries
 from scenery_build.model.airport import Intensity
 
 # apt.dat's codes.

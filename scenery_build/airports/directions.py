@@ -12,8 +12,8 @@ from scenery_build.airports.airfield import Airfield
 from scenery_build.airports.frame import Axis
 from scenery_build.airports.runways import Strip
 from scenery_build.airports.signs import CLEARANCE_M, TAXIWAY_SIGN_SIZE, StandingSign
-from scenery_build.arrays import Floats
-from scenery_build.grid import turn_deg
+from scenery_build.geometry.arrays import Floats
+from scenery_build.geometry.grid import turn_deg
 
 BEFORE_JUNCTION_M = (50.0, 80.0)  # tried in turn, as there is no room close to a sharp fork
 AFTER_JUNCTION_M = 20.0  # at the least

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from scenery_build.airports.runways import INSTRUMENT_LENGTH_M, PAVED
-from scenery_build.courses import leg
+from scenery_build.geometry.courses import leg
 from scenery_build.model.airport import Airport, IndicatorKind, Intensity, Origin, Runway, SurfaceKind
 
 JET_LENGTH_M = 1_800.0

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from scenery_build.airports.airfield import Airfield
-from scenery_build.airports.frame import Axis, Frame
+from scenery_build.airports.frame import AirportFrame, Axis
 from scenery_build.airports.models import compiled_model, model_path
 from scenery_build.airports.runways import navaids_of
-from scenery_build.grid import wrapped_lon
+from scenery_build.geometry.grid import wrapped_lon
 from scenery_build.model.airport import Airport, Navaid, WaterRunway
 from scenery_build.model.mesh import Placement
 from scenery_build.settings.airports import AirportSettings
@@ -78,7 +78,7 @@ def _of_airport(airport: Airport, table: FixtureTable) -> Iterator[Placement]:
 
 
 def _buoys(lane: WaterRunway) -> list[list[float]]:
-    frame = Frame(lane.ends[0].lon, lane.ends[0].lat)
+    frame = AirportFrame(lane.ends[0].lon, lane.ends[0].lat)
     near, far = frame.places(lane.ends)
     length_m = math.dist(near, far)
     if not (lane.buoys and length_m):

@@ -8,16 +8,16 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from scenery_build.arrays import Bools, Floats, Geometries
-from scenery_build.geodesy import ECCENTRICITY_SQUARED, SEMI_MAJOR_M, lon_nearest
+from scenery_build.geometry.arrays import Bools, Floats, Geometries
+from scenery_build.geometry.geodesy import ECCENTRICITY_SQUARED, SEMI_MAJOR_M, lon_nearest
 
 if TYPE_CHECKING:
-    from scenery_build.courses import Located
+    from scenery_build.geometry.courses import Located
 
 REACH_M = 20_000.0  # nothing farther from the origin is taken as part of an airport
 
 
-class Frame(NamedTuple):
+class AirportFrame(NamedTuple):
     """Linear in degrees, as the mesh is, so that straight edges and textures stay straight in both."""
 
     lon: float

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from scenery_build.airports.curves import Segments
-from scenery_build.airports.frame import Axis, Frame, right_of
-from scenery_build.arrays import Floats, offsets_of, row_of_each
-from scenery_build.geodesy import east_north_up, to_ecef
+from scenery_build.airports.frame import AirportFrame, Axis, right_of
+from scenery_build.geometry.arrays import Floats, offsets_of, row_of_each
+from scenery_build.geometry.geodesy import east_north_up, to_ecef
 from scenery_build.model.layout import HeightsAt
 from scenery_build.model.mesh import LightGroup
-from scenery_build.settings.lights import Row, String, System
+from scenery_build.settings.lights import LightRow, String, System
 
 LAMP_HEIGHT_M = 0.3
 BEAM_ELEVATION_DEG = 3.0
@@ -37,7 +37,7 @@ def system_lamps(system: System, axis: Axis, runway_width_m: float = 0.0) -> lis
     return lamps
 
 
-def _row_points(row: Row, axis: Axis, runway_width_m: float) -> Floats:
+def _row_points(row: LightRow, axis: Axis, runway_width_m: float) -> Floats:
     right_m = np.array(row.right_m)
     if row.from_edge:
         right_m += np.copysign(runway_width_m / 2, right_m)
@@ -70,7 +70,7 @@ def string_lamps(string: String, segments: Segments) -> Iterator[Lamps]:
         yield from (Lamps(material, points_m[chosen], toward[chosen]) for toward in beams)
 
 
-def light_groups(frame: Frame, lamps: Sequence[Lamps], ground: HeightsAt) -> tuple[LightGroup, ...]:
+def light_groups(frame: AirportFrame, lamps: Sequence[Lamps], ground: HeightsAt) -> tuple[LightGroup, ...]:
     lamps = [some for some in lamps if len(some.points_m)]
     if not lamps:
         return ()

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from scenery_build.airports.runways import Landing, Strip
-from scenery_build.geodesy import FOOT_M
+from scenery_build.geometry.geodesy import FOOT_M
 from scenery_build.model.airport import Markings
 
 PLAIN = "tiedown"

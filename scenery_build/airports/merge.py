@@ -15,8 +15,8 @@ from scenery_build.airports.merge_matching import (
     counterpart,
     is_same_airport,
 )
-from scenery_build.courses import leg
-from scenery_build.grid import turn_deg
+from scenery_build.geometry.courses import leg
+from scenery_build.geometry.grid import turn_deg
 from scenery_build.model.air_entries import Amendable
 from scenery_build.model.airport import Airport, Navaid, NavaidKind, Origin, Runway
 from scenery_build.settings.airports import AirportSettings

@@ -7,19 +7,19 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from scenery_build.model.air_entries import AirportEntry, Amendable, NavaidEntry, Piece
+from scenery_build.model.air_entries import AirportEntry, AirportPart, Amendable, NavaidEntry
 from scenery_build.model.airport import Airport, Navaid, NavaidKind
-from scenery_build.model.records import Record
+from scenery_build.model.records import PlaceRecord
 from scenery_build.model.sources import Source
 
 Entry = TypeVar("Entry", bound=Amendable)
-Rows = Iterable[tuple[Source, Record]]
+Rows = Iterable[tuple[Source, PlaceRecord]]
 
 
 def current_airports(rows: Rows) -> Iterator[tuple[int, Airport]]:
     """Each source's airports as they now stand, with the source's priority."""
     for history in _histories(rows, AirportEntry):
-        airport, pieces = None, dict[str, Piece]()
+        airport, pieces = None, dict[str, AirportPart]()
         for _, entry in history:
             if entry.deleted or not entry.is_change:
                 airport, pieces = None, {}
@@ -56,7 +56,7 @@ def _histories(rows: Rows, shape: type[Entry]) -> list[list[tuple[int, Entry]]]:
     return alone + [sorted(keyed[key], key=lambda row: (row[1].cycle, row[1].is_change)) for key in sorted(keyed)]
 
 
-def _assembled(airport: Airport, pieces: dict[str, Piece]) -> Airport:
+def _assembled(airport: Airport, pieces: dict[str, AirportPart]) -> Airport:
     ordered = [pieces[key] for key in sorted(pieces)]
     return replace(
         airport,

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import Generic, TypeVar
 
-from scenery_build.courses import Located, along_and_across_m, leg
-from scenery_build.geodesy import SEMI_MAJOR_M
-from scenery_build.grid import turn_deg
+from scenery_build.geometry.courses import Located, along_and_across_m, leg
+from scenery_build.geometry.geodesy import SEMI_MAJOR_M
+from scenery_build.geometry.grid import turn_deg
 from scenery_build.model.airport import Airport, AirportKind, Runway, RunwayEnd, WaterRunway
 
 MAX_SKEW_DEG = 10.0

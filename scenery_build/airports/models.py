@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from scenery_build.arrays import Floats
 from scenery_build.errors import SettingsError
+from scenery_build.geometry.arrays import Floats
 from scenery_build.settings.fixtures import Animator, Model, Point, Shape
 
 FOLDER = "Models/scenery-build"

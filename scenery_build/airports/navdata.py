@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from scenery_build.airports.navdata_ils import on_our_runways
 from scenery_build.airports.navdata_records import Listing, Stock, listing, needs_stock
-from scenery_build.courses import Located
 from scenery_build.formats.airport_xml import ils_xml, threshold_xml, xml_path
 from scenery_build.formats.apt_dat.stock import find_stock_file, stock_airports
 from scenery_build.formats.apt_dat.write import apt_dat_text
 from scenery_build.formats.nav_dat import nav_dat_text
-from scenery_build.grid import Quad
+from scenery_build.geometry.courses import Located
+from scenery_build.geometry.grid import Quad
 from scenery_build.model.airport import Airport, Navaid, NavaidKind
 from scenery_build.model.layout import HeightsAt
 from scenery_build.settings.airports import AirportSettings

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from scenery_build.courses import along_and_across_m, leg
-from scenery_build.grid import turn_deg
+from scenery_build.geometry.courses import along_and_across_m, leg
+from scenery_build.geometry.grid import turn_deg
 from scenery_build.model.airport import Airport, Navaid, NavaidKind, Origin, RunwayEnd
 
 _MAX_LOCALISER_SKEW_DEG, _MAX_LOCALISER_ASIDE_M = 5.0, 60.0

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from scenery_build.airports.merge_matching import SAME_AIRPORT_M, counterpart
 from scenery_build.airports.runways import built_width_m
-from scenery_build.courses import leg
+from scenery_build.geometry.courses import leg
 from scenery_build.model.airport import Airport, Helipad, Runway, WaterRunway
 
 # FlightGear's own records by identifier, with None for one that could not be read.

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from scenery_build.airports.curves import Segments
-from scenery_build.airports.frame import Frame, right_of
-from scenery_build.arrays import row_of_each
-from scenery_build.geodesy import to_ecef
+from scenery_build.airports.frame import AirportFrame, right_of
+from scenery_build.geometry.arrays import row_of_each
+from scenery_build.geometry.geodesy import to_ecef
 from scenery_build.model.layout import HeightsAt, Paint
 from scenery_build.model.mesh import PAINT_PREFIX
 
@@ -55,7 +55,7 @@ STYLES = {
 }
 
 
-def painted(frame: Frame, segments: Segments, ground: HeightsAt) -> Iterator[Paint]:
+def painted(frame: AirportFrame, segments: Segments, ground: HeightsAt) -> Iterator[Paint]:
     """A code with no style is not drawn."""
     for name in sorted({STYLES[code][0] for code in set(segments.line.tolist()) if code in STYLES}):
         codes = [code for code, style in STYLES.items() if style[0] == name]
@@ -64,7 +64,7 @@ def painted(frame: Frame, segments: Segments, ground: HeightsAt) -> Iterator[Pai
         )
 
 
-def _ribbons(material: str, frame: Frame, segments: Segments, ground: HeightsAt) -> Paint:
+def _ribbons(material: str, frame: AirportFrame, segments: Segments, ground: HeightsAt) -> Paint:
     runs = segments.runs()
     run = row_of_each(runs)
     first = np.arange(len(run)) + run  # each segment's first joint; a run has one more joint than segments

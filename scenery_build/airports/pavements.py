@@ -6,13 +6,13 @@ import numpy as np
 import shapely
 
 from scenery_build.airports.curves import flattened
-from scenery_build.airports.frame import Axis, Frame, direction
+from scenery_build.airports.frame import AirportFrame, Axis, direction
 from scenery_build.airports.markings import PLAIN, Section, sections
 from scenery_build.airports.runways import Landing, Strip, rectangle
-from scenery_build.arrays import Floats, Geometries, offsets_of
+from scenery_build.geometry.arrays import Floats, Geometries, offsets_of
+from scenery_build.geometry.shapes import mended
 from scenery_build.model.airport import Helipad, PavedArea, SurfaceKind
 from scenery_build.model.layout import Pavement
-from scenery_build.shapes import mended
 
 GRASS = "Airport"
 SHOULDER_M = 11.0
@@ -42,7 +42,7 @@ def unmarked(surface: SurfaceKind, outline: shapely.Geometry, heading_deg: float
     return Pavement(material, outline, grain.texture(repeat_m, repeat_m) if repeat_m else None)
 
 
-def paved_areas(frame: Frame, areas: Sequence[PavedArea]) -> list[Pavement]:
+def paved_areas(frame: AirportFrame, areas: Sequence[PavedArea]) -> list[Pavement]:
     """Lowest first. Both lobes of an outline that crosses itself are kept; one with no area is left out."""
     segments = flattened(frame, [(ring, True) for area in areas for ring in area.rings])
     corners = iter(
@@ -60,7 +60,7 @@ def paved_areas(frame: Frame, areas: Sequence[PavedArea]) -> list[Pavement]:
     ]
 
 
-def helipad(frame: Frame, pad: Helipad) -> tuple[list[Pavement], Pavement]:
+def helipad(frame: AirportFrame, pad: Helipad) -> tuple[list[Pavement], Pavement]:
     """Its shoulder, if it has one, and the pad."""
     length_m, width_m = max(pad.length_m, SMALLEST_PAD_M), max(pad.width_m, SMALLEST_PAD_M)
     axis = Axis(frame.places([pad])[0], direction(pad.heading_deg)).moved(-length_m / 2)

@@ -10,19 +10,19 @@ import shapely
 from scenery_build.airports import pavements
 from scenery_build.airports.airfield import Airfield
 from scenery_build.airports.fixtures import airport_fixtures
-from scenery_build.airports.frame import REACH_M, Frame, within_reach
+from scenery_build.airports.frame import REACH_M, AirportFrame, within_reach
 from scenery_build.airports.runway_lights import approach_lamps, indicator_lamps
 from scenery_build.airports.runways import PAVED, Strip, strips_of
 from scenery_build.airports.taxiways import chosen_taxiways
-from scenery_build.arrays import Floats
-from scenery_build.grid import wrapped_lon
+from scenery_build.geometry.arrays import Floats
+from scenery_build.geometry.grid import wrapped_lon
+from scenery_build.geometry.shapes import mended
 from scenery_build.model.airport import Airport, Helipad, Markings, Navaid, Node, RunwayEnd
 from scenery_build.model.features import Features
 from scenery_build.model.layout import Pavement
 from scenery_build.settings.airports import AirportSettings
 from scenery_build.settings.fixtures import fixture_table
 from scenery_build.settings.lights import light_table
-from scenery_build.shapes import mended
 
 log = logging.getLogger(__name__)
 
@@ -86,7 +86,7 @@ def _anchors(airport: Airport, navaids: Sequence[Navaid], plan: Airfield, settin
     return points_m.compress(within_reach(points_m) & ~plan.is_paved(points_m, 1.0), axis=0)
 
 
-def _frame(airport: Airport) -> Frame | None:
+def _frame(airport: Airport) -> AirportFrame | None:
     """At the middle of the longest runway, or else on the first helipad or apron."""
     corners = (ring[0] for area in airport.pavements for ring in area.rings[:1] if ring)
     places: list[RunwayEnd | Helipad | Node] = [
@@ -96,13 +96,13 @@ def _frame(airport: Airport) -> Frame | None:
     ]
     if not places:
         return None
-    frame = Frame(wrapped_lon(places[0].lon), places[0].lat)
+    frame = AirportFrame(wrapped_lon(places[0].lon), places[0].lat)
     if abs(frame.lat) > HIGHEST_LATITUDE_DEG:
         log.warning("%s is left out: it lies within a degree of the pole.", airport.ident)
         return None
     if longest := max(strips_of(airport, frame), key=lambda strip: strip.length_m, default=None):
         lon, lat = frame.degrees(longest.axis.at(longest.length_m / 2)).tolist()
-        return Frame(wrapped_lon(lon), lat)
+        return AirportFrame(wrapped_lon(lon), lat)
     return frame
 
 

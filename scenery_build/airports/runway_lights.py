@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from scenery_build.airports.airfield import Airfield
-from scenery_build.airports.frame import Axis, Frame, direction
+from scenery_build.airports.frame import AirportFrame, Axis, direction
 from scenery_build.airports.lamps import ALL_ROUND, Lamps, system_lamps
 from scenery_build.airports.runways import Landing, Strip
-from scenery_build.arrays import Floats
 from scenery_build.errors import SettingsError
+from scenery_build.geometry.arrays import Floats
 from scenery_build.model.airport import Airport, Helipad, IndicatorKind, Intensity, Markings, Reil
 from scenery_build.settings.airports import AirportSettings
 from scenery_build.settings.lights import LightTable
@@ -75,7 +75,7 @@ def indicator_lamps(airport: Airport, plan: Airfield, table: LightTable) -> Iter
             yield from next(clear, choices[0])
 
 
-def helipad_lamps(frame: Frame, pad: Helipad) -> Lamps:
+def helipad_lamps(frame: AirportFrame, pad: Helipad) -> Lamps:
     axis = Axis(frame.places([pad])[0], direction(pad.heading_deg))
     ends = axis.at(np.array([[-0.5], [0.5]]) * pad.length_m, _spaced(pad.width_m, PAD_SPACING_M) - pad.width_m / 2)
     along_m = _spaced(pad.length_m, PAD_SPACING_M)[1:-1] - pad.length_m / 2

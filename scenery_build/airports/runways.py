@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import shapely
 
-from scenery_build.airports.frame import Axis, Frame
-from scenery_build.grid import turn_deg
+from scenery_build.airports.frame import AirportFrame, Axis
+from scenery_build.geometry.grid import turn_deg
 from scenery_build.model.airport import Airport, Markings, Navaid, NavaidKind, Runway, RunwayEnd, SurfaceKind
 
 PAVED = frozenset({SurfaceKind.ASPHALT, SurfaceKind.CONCRETE})
@@ -70,11 +70,11 @@ def navaids_of(airport: Airport, navaids: Sequence[Navaid]) -> list[Navaid]:
 
 def built_width_m(runway: Runway) -> float:
     """As published, or else what is usual for its length."""
-    length_m = math.dist(*Frame(runway.ends[0].lon, runway.ends[0].lat).places(runway.ends))
+    length_m = math.dist(*AirportFrame(runway.ends[0].lon, runway.ends[0].lat).places(runway.ends))
     return runway.width_m or next(width for least, width in _WIDTH_FROM_LENGTH_M if length_m >= least)
 
 
-def strips_of(airport: Airport, frame: Frame, navaids: Sequence[Navaid] = ()) -> list[Strip]:
+def strips_of(airport: Airport, frame: AirportFrame, navaids: Sequence[Navaid] = ()) -> list[Strip]:
     """The land runways whose ends lie apart."""
     slopes = [navaid for navaid in navaids_of(airport, navaids) if navaid.kind is NavaidKind.GLIDE_SLOPE]
     strips = []
@@ -99,7 +99,7 @@ def strips_of(airport: Airport, frame: Frame, navaids: Sequence[Navaid] = ()) ->
     return strips
 
 
-def _is_guided(frame: Frame, axis: Axis, glide_slopes: Sequence[Navaid]) -> bool:
+def _is_guided(frame: AirportFrame, axis: Axis, glide_slopes: Sequence[Navaid]) -> bool:
     """By position, since runways are renumbered and sources differ in age."""
     return any(
         math.dist(point, axis.at(_GLIDE_SLOPE_AT_M)) < _GLIDE_SLOPE_AT_M

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from scenery_build.airports.airfield import Airfield
-from scenery_build.airports.frame import Axis, Frame, direction
+from scenery_build.airports.frame import AirportFrame, Axis, direction
 from scenery_build.airports.lamps import Lamps
-from scenery_build.geodesy import FOOT_M
+from scenery_build.geometry.geodesy import FOOT_M
 from scenery_build.model.airport import Airport
 
 DISTANCE_STEP_M = 1_000 * FOOT_M
@@ -25,7 +25,7 @@ class StandingSign(NamedTuple):
     size: int
 
 
-def given_signs(airport: Airport, frame: Frame) -> Iterator[StandingSign]:
+def given_signs(airport: Airport, frame: AirportFrame) -> Iterator[StandingSign]:
     for sign, point in zip(airport.signs, frame.places(airport.signs), strict=True):
         yield StandingSign(sign.text, Axis(point, direction(sign.heading_deg)), sign.size)
 

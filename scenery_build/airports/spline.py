@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from scenery_build.arrays import Floats
+from scenery_build.geometry.arrays import Floats
 
 MOST_KNOTS = 200
 CLOSEST_KNOTS_M = 120.0

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from scenery_build.airports.frame import Frame, right_of
+from scenery_build.airports.frame import AirportFrame, right_of
 from scenery_build.airports.pavements import LONGEST_EDGE_M
 from scenery_build.airports.runways import Strip, strips_of
 from scenery_build.airports.spline import Spline, solved
-from scenery_build.arrays import Bools, Floats
-from scenery_build.geodesy import FOOT_M
+from scenery_build.geometry.arrays import Bools, Floats
+from scenery_build.geometry.geodesy import FOOT_M
 from scenery_build.model.airport import Airport
-from scenery_build.model.layout import HeightsAt, Plan, Surface
+from scenery_build.model.layout import AirportPlan, AirportSurface, HeightsAt
 from scenery_build.model.sources import Repair
 
 REACH_M = 210.0  # past the field
@@ -50,8 +50,8 @@ class _Published(NamedTuple):
     pavement: int  # the ends of one runway share it
 
 
-def fit_surface(airport: Airport, plan: Plan, dem: HeightsAt) -> tuple[Surface, list[Repair]]:
-    frame = Frame(*plan.origin)
+def fit_surface(airport: Airport, plan: AirportPlan, dem: HeightsAt) -> tuple[AirportSurface, list[Repair]]:
+    frame = AirportFrame(*plan.origin)
     east_m, north_m = _sample_lines(frame, plan)
     lonlat = frame.degrees(np.stack(np.meshgrid(east_m, north_m), axis=-1))
     in_field = shapely.contains_xy(plan.field, lonlat[..., 0], lonlat[..., 1])
@@ -98,7 +98,7 @@ def fit_surface(airport: Airport, plan: Plan, dem: HeightsAt) -> tuple[Surface, 
     repairs += _deep_cut(airport, lonlat[on_land], (dem_m - heights_m)[on_land])
     west, south = lonlat[0, 0].tolist()
     step_lon_deg, step_lat_deg = ((east_m[1] - east_m[0]) / frame.metres_per_degree).tolist()
-    return Surface(west, south, step_lon_deg, step_lat_deg, heights_m), repairs
+    return AirportSurface(west, south, step_lon_deg, step_lat_deg, heights_m), repairs
 
 
 class _Ground(NamedTuple):
@@ -138,7 +138,7 @@ class _Ground(NamedTuple):
         return coefficients
 
 
-def _sample_lines(frame: Frame, plan: Plan) -> tuple[Floats, Floats]:
+def _sample_lines(frame: AirportFrame, plan: AirportPlan) -> tuple[Floats, Floats]:
     low, high = frame.metres(plan.field.bounds) + np.array([[-REACH_M], [REACH_M]])
     step_m = float(np.clip(round(math.sqrt(np.prod(high - low)) / 100), 10, 30))
     columns, rows = np.ceil((high - low) / step_m) + 1

@@ -8,15 +8,15 @@ import numpy as np
 import shapely
 
 from scenery_build.airports.airfield import Taxiway
-from scenery_build.airports.frame import Frame
+from scenery_build.airports.frame import AirportFrame
 from scenery_build.airports.pavements import paved_areas, unmarked
 from scenery_build.airports.runways import PAVED, Strip
-from scenery_build.arrays import Geometries
+from scenery_build.geometry.arrays import Geometries
+from scenery_build.geometry.shapes import mended, pairs_within
 from scenery_build.model.airport import Airport, PavedArea, SurfaceKind
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.layout import Pavement
 from scenery_build.settings.airports import AirportSettings
-from scenery_build.shapes import mended, pairs_within
 
 REACH_M = 3_000.0
 RUNWAY_GAP_M = 60.0  # OurAirports gives many runway ends only to 50 m
@@ -46,7 +46,7 @@ def may_be_mapped(airport: Airport, settings: AirportSettings) -> bool:
 
 
 def chosen_taxiways(
-    airport: Airport, frame: Frame, strips: Sequence[Strip], osm: Features, settings: AirportSettings
+    airport: Airport, frame: AirportFrame, strips: Sequence[Strip], osm: Features, settings: AirportSettings
 ) -> Taxiways:
     areas = paved_areas(frame, airport.pavements) if airport.pavements else []
     own = Taxiways(areas, _rectangle_centre_lines(areas), airport.pavements)
@@ -69,7 +69,7 @@ def _loses_nothing(mapped: Taxiways, sketch: Taxiways, has_aprons: bool, stands:
     return mapped_m >= LEAST_MAPPED_SHARE * sketched_m and (has_aprons or not had_aprons) and not stranded.any()
 
 
-def _connected(frame: Frame, strips: Sequence[Strip], osm: Features) -> Features:
+def _connected(frame: AirportFrame, strips: Sequence[Strip], osm: Features) -> Features:
     """Those that can be reached from a runway, with their geometry in metres."""
     if not (strips and len(osm)):
         return osm[:0]

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import click
 
-from scenery_build.progress import Advance
+from scenery_build.runtime.progress import Advance
 
 _STEPS = 1000
 _LINE_EVERY_S = 30

@@ -10,7 +10,7 @@ from scenery_build.cli.options import area_options
 from scenery_build.cli.stage import StageOptions, running, stage_options
 from scenery_build.cli.tile import order_of, output_options, tile_and_summarise
 from scenery_build.errors import SceneryError, SettingsError
-from scenery_build.grid import Area
+from scenery_build.geometry.grid import Area
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ import click
 from scenery_build.cli.bar import progress_bar
 from scenery_build.cli.context import Context, pass_context
 from scenery_build.cli.options import area_options, jobs_option, json_option
-from scenery_build.files import write_atomically
-from scenery_build.grid import Area
+from scenery_build.geometry.grid import Area
+from scenery_build.runtime.files import write_atomically
 
 if TYPE_CHECKING:
     from scenery_build.release.compare import Comparison

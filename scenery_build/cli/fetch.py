@@ -11,7 +11,7 @@ from scenery_build.cli.bar import progress_bar
 from scenery_build.cli.context import Context, pass_context
 from scenery_build.cli.options import area_options
 from scenery_build.errors import InputError
-from scenery_build.grid import Area
+from scenery_build.geometry.grid import Area
 
 _MAX_FAILURES_SHOWN = 10
 

@@ -7,7 +7,7 @@ import click
 
 from scenery_build.cli.context import Context, pass_context
 from scenery_build.cli.options import Command, bounds_option
-from scenery_build.grid import Box
+from scenery_build.geometry.grid import Box
 
 _KINDS = ("osm", "coastline", "landcover", "dem", "airports", "patches")
 
@@ -148,22 +148,22 @@ def remove(context: Context, kind: str, sources: tuple[str, ...]) -> None:
       scenery-build ingest remove dem N21W158.hgt.zip
     """
     from scenery_build.ingest import run
-    from scenery_build.model.sources import Kind
+    from scenery_build.model.sources import SourceKind
 
     store = context.open_store()
     for source in sources:
-        for name in run.remove(store, Kind(kind), source):
+        for name in run.remove(store, SourceKind(kind), source):
             click.echo(f"{name}: removed")
 
 
 @pass_context
 def _run(context: Context, /, kind: str, paths: tuple[Path, ...], bounds: tuple[Box, ...] = (), **options: Any) -> None:
     from scenery_build.ingest import run
-    from scenery_build.model.sources import Kind
+    from scenery_build.model.sources import SourceKind
     from scenery_build.settings.sources import IngestOptions
 
     options["bounds"] = bounds[0].sides() if bounds else None
-    report = run.ingest(context.open_store(create=True), Kind(kind), paths, IngestOptions(**options))
+    report = run.ingest(context.open_store(create=True), SourceKind(kind), paths, IngestOptions(**options))
     for outcome in report.outcomes:
         click.echo(outcome)
     report.raise_failures()

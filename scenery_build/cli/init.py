@@ -7,8 +7,8 @@ import click
 from scenery_build.cli.context import Context, pass_context
 from scenery_build.cli.options import area_options
 from scenery_build.errors import OutputError
-from scenery_build.files import write_atomically
-from scenery_build.grid import Area
+from scenery_build.geometry.grid import Area
+from scenery_build.runtime.files import write_atomically
 
 
 @click.command()

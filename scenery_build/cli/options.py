@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from scenery_build.grid import WORLD, Area, Box, Quad
+from scenery_build.geometry.grid import WORLD, Area, Box, Quad
 
 Command = Callable[..., Any]
 

@@ -7,7 +7,7 @@ import click
 from scenery_build.cli.bar import progress_bar
 from scenery_build.cli.context import Context, pass_context
 from scenery_build.cli.options import area_options, jobs_option, scenery_argument
-from scenery_build.grid import Area
+from scenery_build.geometry.grid import Area
 
 
 @click.command()

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from scenery_build.cli.options import area_options, scenery_argument
-from scenery_build.grid import Area, Bucket
+from scenery_build.geometry.grid import Area, Bucket
 
 _BUCKET_NUMBERS = 360 << 14
 _OPTIONS_BY_SUFFIX = {

@@ -14,10 +14,10 @@ import click
 from scenery_build.cli.bar import progress_bar
 from scenery_build.cli.context import Context
 from scenery_build.cli.options import Command, jobs_option
-from scenery_build.files import write_atomically
+from scenery_build.runtime.files import write_atomically
 
 if TYPE_CHECKING:
-    from scenery_build.pipeline.report import Report
+    from scenery_build.pipeline.report import RunReport
     from scenery_build.pipeline.stages import Run
     from scenery_build.settings.quality import Preset
     from scenery_build.store import Store
@@ -69,7 +69,7 @@ def running(context: Context, store: "Store", stage: StageOptions) -> Iterator["
     from scenery_build.pipeline.job import Choices
     from scenery_build.pipeline.session import end_session
     from scenery_build.pipeline.stages import Run
-    from scenery_build.workers import Workers
+    from scenery_build.runtime.workers import Workers
 
     project = context.project
     given = {"preset": stage.quality, "max_error_m": stage.max_error}
@@ -89,7 +89,7 @@ def running(context: Context, store: "Store", stage: StageOptions) -> Iterator["
     run.report.raise_failures()
 
 
-def _log_repairs(report: "Report") -> None:
+def _log_repairs(report: "RunReport") -> None:
     for number, (code, where, detail) in enumerate(sorted(report.repairs)):
         log.log(logging.WARNING if number < _LISTED_REPAIRS else logging.DEBUG, "%s at %s: %s", code, where, detail)
     if len(report.repairs) > _LISTED_REPAIRS:

@@ -9,10 +9,10 @@ import click
 
 from scenery_build.cli.context import Context, pass_context
 from scenery_build.cli.options import json_option
-from scenery_build.grid import Cell
+from scenery_build.geometry.grid import Cell
 
 if TYPE_CHECKING:
-    from scenery_build.store.summary import Summary
+    from scenery_build.store.summary import StoreSummary
 
 _MAX_LISTED = 12
 _RASTER_NAMES = {"dem": "elevation", "landcover": "land cover"}
@@ -42,7 +42,7 @@ def status(context: Context, as_json: bool) -> None:
         )
 
 
-def _source_lines(summary: "Summary") -> Iterator[str]:
+def _source_lines(summary: "StoreSummary") -> Iterator[str]:
     yield "\nSources" if summary.sources else "It is empty. Add data with `scenery-build ingest`."
     for kind, group in groupby(summary.sources, lambda pair: pair[0].kind):
         sources = list(group)
@@ -54,7 +54,7 @@ def _source_lines(summary: "Summary") -> Iterator[str]:
             yield f"  {kind:10} and {len(sources) - _MAX_LISTED:,} more"
 
 
-def _cover_lines(summary: "Summary") -> Iterator[str]:
+def _cover_lines(summary: "StoreSummary") -> Iterator[str]:
     if summary.covered:
         yield "\nCoverage, in one-degree cells and their quads"
     for topic, cells in summary.covered.items():
@@ -77,7 +77,7 @@ def _quad_names(cells: list[Cell]) -> list[str]:
     return [quad.name for quad in sorted({cell.quad for cell in cells})]
 
 
-def _as_json(summary: "Summary") -> dict[str, object]:
+def _as_json(summary: "StoreSummary") -> dict[str, object]:
     return {
         "sources": [
             {

@@ -10,7 +10,7 @@ import click
 from scenery_build.cli.context import Context, pass_context
 from scenery_build.cli.options import Command, area_options
 from scenery_build.cli.stage import StageOptions, running, stage_options
-from scenery_build.grid import Area
+from scenery_build.geometry.grid import Area
 
 if TYPE_CHECKING:
     from scenery_build.pipeline.group import Order

@@ -9,11 +9,11 @@ import click
 from scenery_build.cli.bar import progress_bar
 from scenery_build.cli.context import Context, pass_context
 from scenery_build.cli.options import area_options, jobs_option, json_option, scenery_argument
-from scenery_build.grid import Area
+from scenery_build.geometry.grid import Area
 
 if TYPE_CHECKING:
     from scenery_build.store import Store
-    from scenery_build.verify.report import Report
+    from scenery_build.verify.report import VerifyReport
 
 
 @click.command()
@@ -48,7 +48,9 @@ def verify(context: Context, folder: Path, area: Area | None, no_store: bool, jo
         raise click.exceptions.Exit(1)
 
 
-def checked(context: Context, folder: Path, area: Area | None, jobs: int | None, store: "Store | None") -> "Report":
+def checked(
+    context: Context, folder: Path, area: Area | None, jobs: int | None, store: "Store | None"
+) -> "VerifyReport":
     from scenery_build.verify.run import verify_folder
 
     reference = None
@@ -60,7 +62,7 @@ def checked(context: Context, folder: Path, area: Area | None, jobs: int | None,
         return verify_folder(folder, jobs=jobs, reference=reference, area=area, progress=progress)
 
 
-def print_report(report: "Report") -> None:
+def print_report(report: "VerifyReport") -> None:
     for kind, lon, lat, file, message in report.faults:
         click.echo(f"{kind} at {lon:.6f} {lat:.6f}, {click.format_filename(file)}: {message}")
     totals, faults = report.totals, report.counts.total()
@@ -72,7 +74,7 @@ def print_report(report: "Report") -> None:
     click.echo(f"Checked {', '.join(checked)}. " + (f"Faults: {found}.{unlisted}" if faults else "No faults."))
 
 
-def _as_json(report: "Report") -> dict[str, object]:
+def _as_json(report: "VerifyReport") -> dict[str, object]:
     totals = ("tiles", "files", "triangles", "quad_files", "posts", "open_edges")
     return {
         "passed": report.passed,

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from scenery_build.demo import island
-from scenery_build.files import write_atomically
-from scenery_build.geodesy import FOOT_M
+from scenery_build.geometry.geodesy import FOOT_M
+from scenery_build.runtime.files import write_atomically
 
 ICAO = "XDEM"
 RUNWAY = "09"

@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Array, Floats
-from scenery_build.geodesy import SEMI_MAJOR_M
+from scenery_build.geometry.arrays import Array, Floats
+from scenery_build.geometry.geodesy import SEMI_MAJOR_M
 
 # In the open Atlantic, on the corner of four buckets.
 CENTRE_DEG = np.array([-70.5, 30.5])

@@ -10,7 +10,7 @@ import shapely
 from pyproj import Transformer
 
 from scenery_build.demo import island
-from scenery_build.files import write_atomically
+from scenery_build.runtime.files import write_atomically
 
 _POSTS_PER_DEGREE = 1_200
 _VOID = -32768

@@ -7,10 +7,10 @@ from xml.etree import ElementTree
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Floats
 from scenery_build.demo import island
 from scenery_build.demo.dafif import RUNWAY_LENGTH_M
-from scenery_build.files import write_atomically
+from scenery_build.geometry.arrays import Floats
+from scenery_build.runtime.files import write_atomically
 
 Way = tuple[shapely.Geometry, dict[str, str]]
 

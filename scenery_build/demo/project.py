@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scenery_build.demo import dafif, island, layers, osm
 from scenery_build.errors import OutputError
-from scenery_build.files import write_atomically
+from scenery_build.runtime.files import write_atomically
 from scenery_build.settings.project import PROJECT_FILE, Project
 
 _FIRST_LINE = "# A made-up island, written by `python -m scenery_build.demo`.\n"

@@ -7,10 +7,10 @@ from urllib.parse import unquote, urlsplit
 
 import msgspec
 
-from scenery_build.files import PARTIAL_SUFFIX, write_atomically
+from scenery_build.runtime.files import PARTIAL_SUFFIX, write_atomically
 
 
-class Note(msgspec.Struct, frozen=True):
+class DownloadState(msgspec.Struct, frozen=True):
     """An edition is the server's ETag or Last-Modified date."""
 
     absent: bool = False
@@ -18,7 +18,7 @@ class Note(msgspec.Struct, frozen=True):
     partial_edition: str | None = None
 
 
-class Entry:
+class CachedDownload:
     """The cache mirrors the addresses. Its own files begin with a dot, so `ingest` passes them by."""
 
     def __init__(self, cache: Path, url: str) -> None:
@@ -31,13 +31,13 @@ class Entry:
         self._note_path = self.path.with_name(f".{name}.json")
 
     @property
-    def note(self) -> Note:
+    def note(self) -> DownloadState:
         try:
-            return msgspec.json.decode(self._note_path.read_bytes(), type=Note)
+            return msgspec.json.decode(self._note_path.read_bytes(), type=DownloadState)
         except (FileNotFoundError, msgspec.DecodeError):
-            return Note()
+            return DownloadState()
 
-    def remember(self, note: Note) -> None:
+    def remember(self, note: DownloadState) -> None:
         write_atomically(self._note_path, msgspec.json.encode(note))
 
 

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from scenery_build import __version__
 from scenery_build.errors import InputError
-from scenery_build.fetch.cache import Entry, Note
-from scenery_build.progress import Progress
+from scenery_build.fetch.cache import CachedDownload, DownloadState
+from scenery_build.runtime.progress import Progress
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ class Downloader:
         self._session, self._retries, self._refresh, self._progress = session, retries, refresh, progress
         self.received_bytes = 0
 
-    def obtain(self, entry: Entry) -> bool:
+    def obtain(self, entry: CachedDownload) -> bool:
         """False if the server has no such file. A file in the cache is always whole."""
         if not self._refresh and (entry.path.exists() or entry.note.absent):
             return entry.path.exists()
@@ -57,7 +57,7 @@ class Downloader:
                 log.warning("%s: %s. Trying again in %g s.", entry.path.name, reason, pause_s)
                 time.sleep(pause_s)
 
-    def _attempt(self, entry: Entry) -> bool:
+    def _attempt(self, entry: CachedDownload) -> bool:
         note = entry.note
         start = _size(entry) if note.partial_edition else 0
         headers = {"User-Agent": f"scenery-build/{__version__}", "Accept-Encoding": "identity"}
@@ -82,7 +82,7 @@ class Downloader:
                 self._save(response, entry, start if resumed else 0)
         return entry.path.exists()
 
-    def _save(self, response: requests.Response, entry: Entry, start: int) -> None:
+    def _save(self, response: requests.Response, entry: CachedDownload, start: int) -> None:
         edition = _edition(response)
         if not start:
             entry.partial.unlink(missing_ok=True)
@@ -97,11 +97,11 @@ class Downloader:
             file.flush()
             os.fsync(file.fileno())
         entry.partial.replace(entry.path)
-        entry.remember(Note(edition=edition))
+        entry.remember(DownloadState(edition=edition))
         log.info("Downloaded %s (%.1f MB)", entry.path.name, entry.path.stat().st_size / 1e6)
 
 
-def _size(entry: Entry) -> int:
+def _size(entry: CachedDownload) -> int:
     return entry.partial.stat().st_size if entry.partial.exists() else 0
 
 
@@ -113,14 +113,14 @@ def _edition(response: requests.Response) -> str | None:
     return etag if etag.startswith('"') else response.headers.get("Last-Modified")
 
 
-def _continues(response: requests.Response, start: int, note: Note) -> bool:
+def _continues(response: requests.Response, start: int, note: DownloadState) -> bool:
     """Checked here too, since some servers ignore If-Range."""
     span, _, total = response.headers.get("Content-Range", "").partition("/")
     is_the_rest = total.isdecimal() and span == f"bytes {start}-{int(total) - 1}"
     return is_the_rest and _edition(response) == note.partial_edition
 
 
-def _check(response: requests.Response, entry: Entry) -> None:
+def _check(response: requests.Response, entry: CachedDownload) -> None:
     answer = f"the server answered {response.status_code} {response.reason}"
     if response.status_code in _PASSING_FAULTS:
         pause = response.headers.get("Retry-After", "")

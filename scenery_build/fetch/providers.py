@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from scenery_build.files import shipped
-from scenery_build.grid import Area, wrapped_lon
-from scenery_build.model.sources import Kind
+from scenery_build.geometry.grid import Area, wrapped_lon
+from scenery_build.model.sources import SourceKind
+from scenery_build.runtime.files import shipped
 from scenery_build.settings.toml import read_table
 
 # A bucket also depends on the data just around it.
@@ -22,7 +22,7 @@ _Url = Annotated[str, msgspec.Meta(pattern=r"^https?://[^/\s]+/\S+$")]
 
 
 class Provider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    kind: Kind
+    kind: SourceKind
     urls: Annotated[tuple[_Url, ...], msgspec.Meta(min_length=1)]
     fallback_url: _Url | None = None
     tile_deg: Literal[1, 2, 3, 5, 10, 15, 30] | None = None

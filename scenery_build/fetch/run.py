@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from scenery_build.errors import InputError, OutputError
-from scenery_build.fetch.cache import Entry, Note
+from scenery_build.fetch.cache import CachedDownload, DownloadState
 from scenery_build.fetch.download import Downloader, UnreachableError
 from scenery_build.fetch.providers import Provider
-from scenery_build.files import locked, write_atomically
-from scenery_build.grid import Area, Box
-from scenery_build.model.sources import Kind
+from scenery_build.geometry.grid import Area, Box
+from scenery_build.model.sources import SourceKind
+from scenery_build.runtime.files import locked, write_atomically
 from scenery_build.settings.template import project_text
 
 log = logging.getLogger(__name__)
@@ -50,7 +50,7 @@ def write_project(path: Path, area: Area, fetched: Sequence[Fetched]) -> Path:
     sources = [
         {"kind": item.provider.kind, "paths": [_relative(file.resolve(), folder) for file in item.paths]}
         | ({"legend": item.provider.legend} if item.provider.legend else {})
-        | ({"bounds": bounds} if bounds and item.provider.kind in (Kind.COASTLINE, Kind.LANDCOVER) else {})
+        | ({"bounds": bounds} if bounds and item.provider.kind in (SourceKind.COASTLINE, SourceKind.LANDCOVER) else {})
         for item in fetched
         if item.paths
     ]
@@ -72,7 +72,7 @@ def _bounds(area: Area) -> tuple[float, ...] | None:
 
 def _fetch(fetched: Fetched, wanted: list[tuple[str, ...]], cache: Path, downloader: Downloader) -> Fetched:
     for urls in wanted:
-        entries = [Entry(cache, url) for url in urls]
+        entries = [CachedDownload(cache, url) for url in urls]
         try:
             if found := _first_present(entries, downloader, is_tile=bool(fetched.provider.tile_deg)):
                 fetched.paths.append(found)
@@ -87,12 +87,12 @@ def _fetch(fetched: Fetched, wanted: list[tuple[str, ...]], cache: Path, downloa
     return fetched
 
 
-def _first_present(entries: list[Entry], downloader: Downloader, *, is_tile: bool) -> Path | None:
+def _first_present(entries: list[CachedDownload], downloader: Downloader, *, is_tile: bool) -> Path | None:
     for entry in entries:
         if downloader.obtain(entry):
             return entry.path
         if is_tile and not entry.note.absent:
-            entry.remember(Note(absent=True))
+            entry.remember(DownloadState(absent=True))
     if not is_tile:
         raise InputError(f"{entries[0].shown} is not on the server. Check its name.")
     return None

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from scenery_build.arrays import Floats
-from scenery_build.compiled import kernel
+from scenery_build.geometry.arrays import Floats
+from scenery_build.runtime.kernels import kernel
 
 
 @kernel

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.arrays import Floats, offsets_of
 from scenery_build.flatten.downhill import misfit_m2, never_rising
-from scenery_build.flatten.elevation import Elevation
+from scenery_build.flatten.elevation import DemMosaic
 from scenery_build.flatten.lakes import Lakes
-from scenery_build.grid import Box
-from scenery_build.inputs import Inputs
+from scenery_build.geometry.arrays import Floats, offsets_of
+from scenery_build.geometry.grid import Box
+from scenery_build.geometry.thinning import distances_along_m
 from scenery_build.model.features import Features, Layer
+from scenery_build.model.inputs import Inputs
 from scenery_build.simplify.lines import distinct_points, place_keys
-from scenery_build.thinning import distances_along_m
 
 STATION_M = 40.0
 # A mouth is settled by the river that it joins, and that one's by the next, this many deep.
@@ -68,7 +68,7 @@ _Chain = tuple[Way, ...]
 
 
 class Drainage:
-    def __init__(self, inputs: Inputs, elevation: Elevation, lakes: Lakes, box: Box) -> None:
+    def __init__(self, inputs: Inputs, elevation: DemMosaic, lakes: Lakes, box: Box) -> None:
         self._inputs, self._elevation, self._lakes, self._box = inputs, elevation, lakes, box
         self._near = _Ways(inputs.features([Layer.WATERWAY], box))
         self._by_key = {way.key: way for way in self._near.ways}

@@ -5,15 +5,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from scenery_build.arrays import Array, Floats, Ints
 from scenery_build.flatten.feather import FEATHER_POSTS, joined
 from scenery_build.flatten.grids import Grids, slope_posts
-from scenery_build.grid import METRES_PER_DEGREE, Box, Cell
-from scenery_build.inputs import Inputs
+from scenery_build.geometry.arrays import Array, Floats, Ints
+from scenery_build.geometry.grid import METRES_PER_DEGREE, Box, Cell
+from scenery_build.geometry.segments import dilated, enclosed, outlines
+from scenery_build.geometry.shapes import moved_east
+from scenery_build.model.inputs import Inputs
 from scenery_build.model.rasters import BLOCK_SIDE, Level, Window
-from scenery_build.model.sources import Kind
-from scenery_build.segments import dilated, enclosed, outlines
-from scenery_build.shapes import moved_east
+from scenery_build.model.sources import SourceKind
 from scenery_build.simplify.shores import shores
 
 # A DEM this many times coarser knows less about a void than the void's own rim does.
@@ -22,7 +22,7 @@ _CACHED_BLOCKS = 32
 _SHORE_POSTS = 2
 
 
-class Elevation:
+class DemMosaic:
     def __init__(self, inputs: Inputs, *, keep_depths: bool = False) -> None:
         self._inputs, self._keep_depths = inputs, keep_depths or inputs.inland
         self._block = lru_cache(_CACHED_BLOCKS)(self._combined)
@@ -30,7 +30,7 @@ class Elevation:
 
     def windows(self, box: Box, below: Level | None = None) -> list[tuple[Window, Array]]:
         """The posts of each level that has any around the box, the winner first."""
-        levels = self._inputs.levels(Kind.DEM, box)
+        levels = self._inputs.levels(SourceKind.DEM, box)
         found = []
         for level in levels if below is None else [level for level in levels if level.precedence < below.precedence]:
             window = Window.around(level.lattice, box).grown(slope_posts(level.lattice))
@@ -41,9 +41,9 @@ class Elevation:
 
     def declare_reads(self, box: Box) -> None:
         """Touches all that `windows` can depend on within a box, so that the caller's stamp covers it too."""
-        for level in self._inputs.levels(Kind.DEM, box):
+        for level in self._inputs.levels(SourceKind.DEM, box):
             window = Window.around(level.lattice, box).grown(slope_posts(level.lattice) + _SHORE_POSTS)
-            self._inputs.levels(Kind.DEM, window.grown(BLOCK_SIDE + FEATHER_POSTS).box)
+            self._inputs.levels(SourceKind.DEM, window.grown(BLOCK_SIDE + FEATHER_POSTS).box)
             for cell, _ in () if self._keep_depths else window.box.cells_touched():
                 self._inputs.piece(shores, cell)
 
@@ -57,14 +57,14 @@ class Elevation:
         """Asks for a few points at a time, so that no window is large."""
         shape, lon, lat = np.shape(lon), np.ravel(lon), np.ravel(lat)
         height_m = np.empty(len(lon))
-        for rows in groups_by_square(lon, lat, 8 if self._inputs.finest_per_degree(Kind.DEM) > 600 else 1):
+        for rows in groups_by_square(lon, lat, 8 if self._inputs.finest_per_degree(SourceKind.DEM) > 600 else 1):
             x, y = lon[rows], lat[rows]
             height_m[rows] = within(Box(x.min(), y.min(), x.max(), y.max()))(x, y)
         return height_m.reshape(shape)
 
     def post_spacing_m(self, cell: Cell) -> float:
         """Of the finest DEM there; 0 if there is none."""
-        levels = self._inputs.levels(Kind.DEM, cell.box)
+        levels = self._inputs.levels(SourceKind.DEM, cell.box)
         return min((METRES_PER_DEGREE / lattice.per_lat_degree for _, lattice in levels), default=0.0)
 
     def _pasted(self, level: Level, window: Window) -> Array | None:
@@ -78,7 +78,7 @@ class Elevation:
     def _combined(self, level: Level, block: Window) -> Array | None:
         window = block.grown(FEATHER_POSTS)
         inner = window.overlap(block)
-        sheets = self._inputs.sheets(Kind.DEM, level.priority, window)
+        sheets = self._inputs.sheets(SourceKind.DEM, level.priority, window)
         if not sheets:
             return None
         measured = [np.where(s.filled, np.nan, s.values) if s.filled.any() else s.values for s in sheets]

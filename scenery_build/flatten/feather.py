@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from scenery_build.arrays import Array
-from scenery_build.compiled import kernel
+from scenery_build.geometry.arrays import Array
+from scenery_build.runtime.kernels import kernel
 
 FEATHER_POSTS = 32
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.arrays import Array, Floats, offsets_of
-from scenery_build.compiled import kernel
-from scenery_build.grid import METRES_PER_DEGREE
-from scenery_build.model.layout import Surface
+from scenery_build.geometry.arrays import Array, Floats, offsets_of
+from scenery_build.geometry.grid import METRES_PER_DEGREE
+from scenery_build.model.layout import AirportSurface
 from scenery_build.model.rasters import Lattice, Window
+from scenery_build.runtime.kernels import kernel
 
 _LON, _LAT, _PER_LON, _PER_LAT, _OFFSET, _COLUMN, _ROW, _COLUMNS, _ROWS, _START = range(10)
 # Shading follows the slope over at least this far each way, which hides the noise of single posts.
@@ -30,7 +30,7 @@ class Grids(NamedTuple):
         return cls._packed([(0, 0, *window.lattice, *window[1:]) for window, _ in windows], [v for _, v in windows])
 
     @classmethod
-    def of_surfaces(cls, surfaces: Sequence[Surface]) -> "Grids":
+    def of_surfaces(cls, surfaces: Sequence[AirportSurface]) -> "Grids":
         rows = [
             (s.west, s.south, 1 / s.step_lon_deg, 1 / s.step_lat_deg, 0, 0, 0, *s.heights_m.shape[::-1])
             for s in surfaces

@@ -6,26 +6,33 @@ from functools import cached_property
 
 import numpy as np
 
-from scenery_build.arrays import Bools, Floats, Ints, offsets_of
-from scenery_build.flatten.elevation import Elevation
+from scenery_build.flatten.elevation import DemMosaic
 from scenery_build.flatten.grids import Grids
-from scenery_build.flatten.influence import RESULT_COLUMNS, ZONE_RIM_M, Standing, pull_of_ribbons, pull_of_zones, settle
+from scenery_build.flatten.influence import (
+    RESULT_COLUMNS,
+    ZONE_RIM_M,
+    Precedence,
+    pull_of_ribbons,
+    pull_of_zones,
+    settle,
+)
 from scenery_build.flatten.shaping import Shaping, ribbon_reach_m
-from scenery_build.grid import METRES_PER_DEGREE, Box
+from scenery_build.geometry.arrays import Bools, Floats, Ints, offsets_of
+from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
+from scenery_build.geometry.segments import by_square
 from scenery_build.model.rasters import Lattice
 from scenery_build.model.scene import Heights
-from scenery_build.segments import by_square
 
 AIRPORT_TOLERANCE_M = 0.05
-_TOLERANCE_M = {Standing.FIELD: AIRPORT_TOLERANCE_M, Standing.FILL: AIRPORT_TOLERANCE_M, Standing.RIVER: 0.25}
+_TOLERANCE_M = {Precedence.FIELD: AIRPORT_TOLERANCE_M, Precedence.FILL: AIRPORT_TOLERANCE_M, Precedence.RIVER: 0.25}
 _FINE_LATTICE = Lattice(3600, 3600, 0.0)
-_RIM_STANDING = {Standing.FIELD: Standing.FIELD_RIM, Standing.FILL: Standing.FIELD_RIM}
+_RIM_STANDING = {Precedence.FIELD: Precedence.FIELD_RIM, Precedence.FILL: Precedence.FIELD_RIM}
 
 
-class Ground:
+class BucketGround:
     """Implements model.scene.ShapedGround."""
 
-    def __init__(self, elevation: Elevation, shaping: Shaping, box: Box) -> None:
+    def __init__(self, elevation: DemMosaic, shaping: Shaping, box: Box) -> None:
         self._box = box.grown(1e-6, 1e-6)
         windows = self._windows = elevation.windows(box)
         self._dem_lattices = [window.lattice for window, _ in windows]
@@ -108,6 +115,8 @@ def ribbon_index(ribbons: Floats, reach_m: Floats, box: Box) -> tuple[Ints, Ints
     return *by_square(ribbons, reach_m / METRES_PER_DEGREE, x_per_y, corners, side, side), corners, side
 
 
-def shaped_heights_m(elevation: Elevation, shaping: Shaping, lon: Floats, lat: Floats) -> Floats:
+def shaped_heights_m(elevation: DemMosaic, shaping: Shaping, lon: Floats, lat: Floats) -> Floats:
     """At points any distance apart."""
-    return elevation.piecewise(lon, lat, lambda box: lambda x, y: Ground(elevation, shaping, box).at(x, y).height_m)
+    return elevation.piecewise(
+        lon, lat, lambda box: lambda x, y: BucketGround(elevation, shaping, box).at(x, y).height_m
+    )

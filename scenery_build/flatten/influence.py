@@ -9,14 +9,14 @@ from enum import IntEnum
 
 import numpy as np
 
-from scenery_build.arrays import Array, Floats, Ints
-from scenery_build.compiled import kernel
 from scenery_build.flatten.grids import bilinear
-from scenery_build.grid import METRES_PER_DEGREE, Box
-from scenery_build.segments import square_of
+from scenery_build.geometry.arrays import Array, Floats, Ints
+from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
+from scenery_build.geometry.segments import square_of
+from scenery_build.runtime.kernels import kernel
 
 
-class Standing(IntEnum):
+class Precedence(IntEnum):
     """An airport yields at its rim, whose vertices the water shares, but not within it."""
 
     NONE = 0
@@ -132,7 +132,7 @@ def pull_of_zones(
             if outside_m <= ZONE_RIM_M:
                 standing = zones[zone, INNER_STANDING if outside_m < -ZONE_RIM_M else RIM_STANDING]
                 # Two lakes all but touching each keep their own shore; otherwise the later of equals wins.
-                nearer = standing != Standing.LAKE.value or outside_m < nearest_core_m
+                nearer = standing != Precedence.LAKE.value or outside_m < nearest_core_m
                 if standing > result[p, STANDING] or (standing == result[p, STANDING] and nearer):
                     nearest_core_m, result[p, STANDING], result[p, CORE_M] = outside_m, standing, height_m
                     result[p, TOLERANCE_M], result[p, LEVELLED] = zones[zone, ZONE_TOLERANCE_M], math.inf
@@ -152,7 +152,7 @@ def pull_of_ribbons(
     last_lat = shrink = math.nan
     for p in range(len(lon)):
         square = square_of(lat[p], box[1], per_y, side) * side + square_of(lon[p], box[0], per_x, side)
-        if offsets[square] == offsets[square + 1] or result[p, STANDING] > Standing.ROAD.value:
+        if offsets[square] == offsets[square + 1] or result[p, STANDING] > Precedence.ROAD.value:
             continue
         if lat[p] != last_lat:
             last_lat, shrink = lat[p], math.cos(math.radians(lat[p]))

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Bools, Floats, Geometries, Ints
-from scenery_build.flatten.elevation import Elevation, groups_by_square
+from scenery_build.flatten.elevation import DemMosaic, groups_by_square
 from scenery_build.flatten.shaping import no_ribbons
 from scenery_build.flatten.spines import spine_of
-from scenery_build.grid import METRES_PER_DEGREE, Box, Bucket, Cell, turns_toward, wrapped_lon
-from scenery_build.inputs import Inputs
+from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints
+from scenery_build.geometry.grid import METRES_PER_DEGREE, Box, Bucket, Cell, turns_toward, wrapped_lon
+from scenery_build.geometry.shapes import moved_east, pairs_within
 from scenery_build.model.features import Layer
-from scenery_build.shapes import moved_east, pairs_within
+from scenery_build.model.inputs import Inputs
 from scenery_build.simplify.shores import Water, shores
 
 _GRID = (np.mgrid[:8, :8].reshape(2, -1).T + 0.5) / 8
@@ -38,7 +38,7 @@ class Soundings:
 
 def soundings(inputs: Inputs, cell: Cell) -> Soundings:
     own = inputs.piece(shores, cell)
-    water, elevation = own.water, Elevation(inputs, keep_depths=True)
+    water, elevation = own.water, DemMosaic(inputs, keep_depths=True)
     bounds = shapely.bounds(water)
     inner = bounds[:, None, :2] + _GRID * (bounds[:, None, 2:] - bounds[:, None, :2])
     inner[:, 0] = shapely.get_coordinates(shapely.point_on_surface(water))
@@ -83,7 +83,7 @@ _Place = tuple[Cell, int]  # a polygon of a cell's Shores
 
 
 class Lakes:
-    def __init__(self, inputs: Inputs, elevation: Elevation) -> None:
+    def __init__(self, inputs: Inputs, elevation: DemMosaic) -> None:
         self._inputs, self._elevation = inputs, elevation
         self._bodies: dict[_Place, Body] = {}
         self._tree = cache(lambda cell: shapely.STRtree(inputs.piece(shores, cell).water))

@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.arrays import Bools, Floats, Ints
-from scenery_build.compiled import kernel
 from scenery_build.flatten.drainage import STATION_M, Drainage
 from scenery_build.flatten.ground import ribbon_index
-from scenery_build.flatten.influence import HALF_WIDTH_M, START_M, STOP_M, Standing, nearest_on
-from scenery_build.grid import METRES_PER_DEGREE, Box
+from scenery_build.flatten.influence import HALF_WIDTH_M, START_M, STOP_M, Precedence, nearest_on
+from scenery_build.geometry.arrays import Bools, Floats, Ints
+from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
+from scenery_build.geometry.segments import joining, near, square_of
+from scenery_build.geometry.thinning import kept_in_profile, lengths_m, line_ends, stations
 from scenery_build.model.features import Layer
 from scenery_build.model.layout import HeightsAt
-from scenery_build.segments import joining, near, square_of
+from scenery_build.runtime.kernels import kernel
 from scenery_build.simplify.lines import Lines, place_keys
-from scenery_build.thinning import kept_in_profile, lengths_m, line_ends, stations
 
 # An outline at a border depends on its own ribbon and the next, and those on the stations that smoothing reaches.
 # So twice the longest ribbon, plus the rounds times the station spacing, must stay within the paths' margin.
@@ -42,7 +42,7 @@ def road_ribbons(lines: Lines, box: Box, ground: HeightsAt, max_error_m: float) 
     length_m = np.maximum(points[steps + 1, 2] - points[steps, 2], 0.1)
     ground_m = ground(points[first, 0], points[first, 1])
     height_m = _smoothed(ground_m, node[steps], node[steps + 1], length_m, lines.width_m[line[segment[steps]]] ** 2)
-    return _thinned(lines, points, height_m[node].round(2), segment, line, max_error_m * _ROAD_SHARE, Standing.ROAD)
+    return _thinned(lines, points, height_m[node].round(2), segment, line, max_error_m * _ROAD_SHARE, Precedence.ROAD)
 
 
 def stream_ribbons(lines: Lines, box: Box, drainage: Drainage, roads: Floats, max_error_m: float) -> Ribbons:
@@ -52,7 +52,7 @@ def stream_ribbons(lines: Lines, box: Box, drainage: Drainage, roads: Floats, ma
     height_m = np.empty(len(points))
     for number, (start, stop) in zip(numbers, pairwise([*starts, len(points)]), strict=True):
         height_m[start:stop] = np.interp(points[start:stop, 2], *profiles[lines.key[number]])
-    ribbons = _thinned(lines, points, height_m, segment, line, max_error_m * _STREAM_SHARE, Standing.STREAM)
+    ribbons = _thinned(lines, points, height_m, segment, line, max_error_m * _STREAM_SHARE, Precedence.STREAM)
     return _clear_of(roads, ribbons, box) if len(roads) and len(ribbons.line) else ribbons
 
 
@@ -81,7 +81,7 @@ def _in_steps(ends: Floats, line: Ints, box: Box, longest_m: float) -> tuple[Flo
 
 
 def _thinned(
-    lines: Lines, points: Floats, height_m: Floats, segment: Ints, line: Ints, tolerance_m: float, standing: Standing
+    lines: Lines, points: Floats, height_m: Floats, segment: Ints, line: Ints, tolerance_m: float, standing: Precedence
 ) -> Ribbons:
     known = ~np.isnan(height_m)
     pinned = line_ends(segment) | line_ends(known.astype(np.int64))

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from scenery_build.arrays import Floats
 from scenery_build.flatten.influence import (
     HALF_WIDTH_M,
     RIBBON_BLEND_M,
     RIBBON_RIM_M,
     ZONE_RIM_M,
-    Standing,
+    Precedence,
     spines_near,
 )
-from scenery_build.grid import Box
-from scenery_build.model.layout import Surface
-from scenery_build.segments import near
+from scenery_build.geometry.arrays import Floats
+from scenery_build.geometry.grid import Box
+from scenery_build.geometry.segments import near
+from scenery_build.model.layout import AirportSurface
 
 RIBBON_COLUMNS = 8
 
@@ -29,16 +29,16 @@ def no_ribbons() -> Floats:
 class Zone:
     """Its height is that of its surface if it has one, else of its spine, else its level."""
 
-    standing: Standing
+    standing: Precedence
     edges: Floats
     reach: Box  # of its halo
     blend_m: float
     level_m: float = math.nan
-    surface: Surface | None = None
+    surface: AirportSurface | None = None
     spine: Floats = field(default_factory=no_ribbons)
 
     @classmethod
-    def of(cls, standing: Standing, edges: Floats, blend_m: float) -> "Zone":
+    def of(cls, standing: Precedence, edges: Floats, blend_m: float) -> "Zone":
         reach = Box(*edges[:, :2].min(axis=0).tolist(), *edges[:, :2].max(axis=0).tolist()).grown_m(
             blend_m + ZONE_RIM_M
         )

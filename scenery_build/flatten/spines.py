@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Floats
 from scenery_build.flatten.downhill import misfit_m2, never_rising
-from scenery_build.flatten.influence import Standing
+from scenery_build.flatten.influence import Precedence
 from scenery_build.flatten.shaping import no_ribbons
-from scenery_build.grid import METRES_PER_DEGREE
+from scenery_build.geometry.arrays import Floats
+from scenery_build.geometry.grid import METRES_PER_DEGREE
 from scenery_build.model.layout import HeightsAt
 
 _MOST_POINTS = 5_000
@@ -71,7 +71,7 @@ def spine_of(body: shapely.Geometry, dem: HeightsAt) -> Spine:
     fall_m = abs(level_m[main[0]] - level_m[main[-1]])
     is_long = max(reached.values()) > _RIVER_WIDTHS * width_m
     return Spine(
-        np.column_stack([segments, np.full((len(segments), 2), (1, Standing.RIVER))]),
+        np.column_stack([segments, np.full((len(segments), 2), (1, Precedence.RIVER))]),
         bool(is_long and fall_m > max(_RIVER_FALL_M, _RIVER_FALL_OVER_NOISE * math.sqrt(min(misfits)))),
     )
 

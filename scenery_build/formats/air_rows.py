@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import IO
 
-from scenery_build.courses import Place
 from scenery_build.errors import InputError
-from scenery_build.geodesy import FOOT_M
+from scenery_build.geometry.courses import Place
+from scenery_build.geometry.geodesy import FOOT_M
 from scenery_build.model.sources import Repair
 
 NAUTICAL_MILE_M = 1852.0

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from itertools import groupby
 from xml.etree import ElementTree
 
-from scenery_build.courses import leg
 from scenery_build.formats.air_rows import one_word
+from scenery_build.geometry.courses import leg
 from scenery_build.model.airport import Navaid, Runway
 
 

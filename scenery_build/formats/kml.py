@@ -9,8 +9,8 @@ from typing import NamedTuple, NewType, TypeAlias
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Floats
-from scenery_build.grid import Box, wrapped_lon
+from scenery_build.geometry.arrays import Floats
+from scenery_build.geometry.grid import Box, wrapped_lon
 
 Element = NewType("Element", str)
 Colour: TypeAlias = tuple[int, int, int]  # red, green, blue

@@ -14,7 +14,7 @@ from scenery_build.formats.air_rows import (
     one_word,
     place,
 )
-from scenery_build.geodesy import FOOT_M
+from scenery_build.geometry.geodesy import FOOT_M
 from scenery_build.model.airport import Navaid, NavaidKind
 
 END_ROW = "99"

@@ -2,8 +2,8 @@
 
 import re
 
-from scenery_build.courses import Place
 from scenery_build.formats.air_rows import BadRow
+from scenery_build.geometry.courses import Place
 from scenery_build.model.airport import Frequency, Navaid, NavaidKind, Origin
 
 # The airband. FlightGear's radios tune nothing else.

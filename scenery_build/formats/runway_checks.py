@@ -1,8 +1,8 @@
 """Rejects a runway whose published facts contradict each other."""
 
-from scenery_build.courses import Located, leg
 from scenery_build.formats.air_rows import BadRow
-from scenery_build.grid import turn_deg
+from scenery_build.geometry.courses import Located, leg
+from scenery_build.geometry.grid import turn_deg
 from scenery_build.model.airport import RunwayEnd
 
 # No part of an airport lies further than this from its middle, and no runway is longer.

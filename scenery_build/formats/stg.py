@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from scenery_build.errors import InputError
 from scenery_build.formats.limited import read_limited
-from scenery_build.grid import wrapped_lon
+from scenery_build.geometry.grid import wrapped_lon
 from scenery_build.model.mesh import Placement
 
 SIGNATURE = "# scenery-build"
@@ -26,7 +26,7 @@ _LEAVES_THE_ROOT = re.compile(r"^[/\\]|^\w:|(^|[/\\])\.\.([/\\]|$)")
 _NUMBER = re.compile(rb"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 
 
-class Entry(NamedTuple):
+class StgEntry(NamedTuple):
     line: int
     verb: str
     name: str  # of a file, or a sign's text
@@ -35,7 +35,7 @@ class Entry(NamedTuple):
 
 class Stg(NamedTuple):
     ours: bool
-    entries: list[Entry]
+    entries: list[StgEntry]
     bad_lines: list[tuple[int, str]]  # the line's number, and what is wrong with it
 
 
@@ -82,7 +82,7 @@ def decode_stg(content: bytes, name: str) -> Stg:
     return stg
 
 
-def _entry(line: int, fields: list[bytes]) -> Entry:
+def _entry(line: int, fields: list[bytes]) -> StgEntry:
     verb = fields[0].decode(errors="replace")
     if verb.startswith("\ufeff"):
         raise ValueError("FlightGear skips a line that starts with a byte order mark; save the file without one")
@@ -92,11 +92,11 @@ def _entry(line: int, fields: list[bytes]) -> Entry:
         raise ValueError(f"{verb} names no file")
     name = fields[1].decode(errors="replace")
     if verb in (BASE, OBJECT):
-        return Entry(line, verb, name, None)
+        return StgEntry(line, verb, name, None)
     numbers = fields[3:6] if verb == BUILDING_LIST else fields[2:5]
     if len(numbers) < 3 or not all(map(_NUMBER.fullmatch, numbers)):
         raise ValueError(f"{verb} needs a longitude, a latitude and a height, as numbers with a decimal point")
     lon, lat = float(numbers[0]), float(numbers[1])
     if not (abs(lon) <= 360 and abs(lat) <= 90):
         raise ValueError(f"{verb} at {lon:g} {lat:g} is not on the globe; longitude comes first")
-    return Entry(line, verb, name, (lon, lat))
+    return StgEntry(line, verb, name, (lon, lat))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from scenery_build.formats.btg.write import encode_btg
 from scenery_build.formats.stg import encode_stg
-from scenery_build.geodesy import to_ecef
+from scenery_build.geometry.geodesy import to_ecef
 from scenery_build.model.mesh import BucketMesh, Part
 
 MAX_NAME_LETTERS = 16

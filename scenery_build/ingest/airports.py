@@ -20,7 +20,7 @@ from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.report import Notes
 from scenery_build.model.air_entries import AirportEntry, NavaidEntry
 from scenery_build.model.airport import Origin
-from scenery_build.model.records import Record
+from scenery_build.model.records import PlaceRecord
 
 HEAD_BYTES = 2**17
 MAX_RUNWAYS_PER_AIRPORT = 200
@@ -64,7 +64,7 @@ def airport_datasets(files: list[InputFile]) -> list[tuple[InputFile, ...]]:
     return [group for parent, members in families.items() for group in _joined(parent, members)] + [*alone]
 
 
-def read_airports(files: tuple[InputFile, ...], notes: Notes) -> Iterator[Record]:
+def read_airports(files: tuple[InputFile, ...], notes: Notes) -> Iterator[PlaceRecord]:
     form = _known_form(files[0])
     notes.credit = _CREDITS[form.origin]
     if parent := _PARENTS.get(form.table):

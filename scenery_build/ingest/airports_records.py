@@ -5,29 +5,29 @@ from typing import TypeAlias
 
 import msgspec
 
-from scenery_build.courses import Located
 from scenery_build.formats.air_rows import one_line
-from scenery_build.grid import Box, turn_deg
-from scenery_build.model.air_entries import AirportEntry, NavaidEntry, Piece
+from scenery_build.geometry.courses import Located
+from scenery_build.geometry.grid import Box, turn_deg
+from scenery_build.model.air_entries import AirportEntry, AirportPart, NavaidEntry
 from scenery_build.model.airport import Airport
-from scenery_build.model.records import AIRPORT, NAVAID, Record
+from scenery_build.model.records import AIRPORT, NAVAID, PlaceRecord
 
 Entry: TypeAlias = AirportEntry | NavaidEntry
 
 
-def record_of(entry: Entry) -> Record:
+def record_of(entry: Entry) -> PlaceRecord:
     document = msgspec.json.encode(entry).decode()
     if isinstance(entry, NavaidEntry):
         ident, name = (entry.navaids[0].ident, entry.navaids[0].name) if entry.navaids else (entry.key, "(deleted)")
         box = _box(entry, [entry, *entry.navaids])
-        return Record(NAVAID, one_line(ident), one_line(name), entry.lon, entry.lat, box, document)
+        return PlaceRecord(NAVAID, one_line(ident), one_line(name), entry.lon, entry.lat, box, document)
     airport = entry.airport
     if airport is None:
         # Such a change says nothing of where its airport is, so it is looked up by key.
-        return Record(AIRPORT, one_line(entry.key), "(changes)", 0.0, 0.0, Box(0.0, 0.0, 0.0, 0.0), document)
+        return PlaceRecord(AIRPORT, one_line(entry.key), "(changes)", 0.0, 0.0, Box(0.0, 0.0, 0.0, 0.0), document)
     box = _box(airport, _places(airport, [piece for _, piece in entry.pieces]))
     name = "(deleted)" if entry.deleted else one_line(airport.name)
-    return Record(AIRPORT, one_line(airport.ident), name, airport.lon, airport.lat, box, document)
+    return PlaceRecord(AIRPORT, one_line(airport.ident), name, airport.lon, airport.lat, box, document)
 
 
 def counted(entry: Entry) -> Counter[str]:
@@ -35,7 +35,7 @@ def counted(entry: Entry) -> Counter[str]:
         return Counter(navaids=len(entry.navaids), deletions=entry.is_change and not entry.navaids)
     if entry.deleted:
         return Counter(deletions=1)
-    holders: list[Airport | Piece] = [*filter(None, [entry.airport]), *(piece for _, piece in entry.pieces)]
+    holders: list[Airport | AirportPart] = [*filter(None, [entry.airport]), *(piece for _, piece in entry.pieces)]
     return Counter(
         airports=int(entry.airport is not None),
         runways=sum(len(holder.runways) for holder in holders),
@@ -43,10 +43,10 @@ def counted(entry: Entry) -> Counter[str]:
     )
 
 
-def _places(airport: Airport, pieces: list[Piece]) -> list[Located]:
+def _places(airport: Airport, pieces: list[AirportPart]) -> list[Located]:
     places: list[Located] = [airport, *airport.signs, *airport.indicators, *airport.windsocks, *airport.beacons]
     places += [end for lane in airport.water_runways for end in lane.ends]
-    holders: list[Airport | Piece] = [airport, *pieces]
+    holders: list[Airport | AirportPart] = [airport, *pieces]
     for holder in holders:
         places += [*holder.helipads, *(end for runway in holder.runways for end in runway.ends)]
     for rings in (*(area.rings for area in airport.pavements), *(fence.rings for fence in airport.boundaries)):

@@ -27,7 +27,7 @@ def is_archive(name: str) -> bool:
     return name.lower().endswith((".zip", *_TAR_SUFFIXES))
 
 
-class Archive:
+class SourceArchive:
     """A zip or tar archive, which owns its stream. `limit_bytes` bounds each member that is opened."""
 
     def __init__(self, stream: IO[bytes], label: str, limit_bytes: int) -> None:

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Floats, Geometries
 from scenery_build.errors import InputError
-from scenery_build.grid import Box
+from scenery_build.geometry.arrays import Floats, Geometries
+from scenery_build.geometry.grid import Box
+from scenery_build.geometry.shapes import single_parts
 from scenery_build.ingest import shapes, vectors
 from scenery_build.ingest.degrees import cut_at_degrees, degree_of
 from scenery_build.ingest.paths import InputFile
@@ -16,7 +17,6 @@ from scenery_build.ingest.report import Notes
 from scenery_build.ingest.spool import spool
 from scenery_build.model.features import Features, Layer
 from scenery_build.settings.sources import IngestOptions
-from scenery_build.shapes import single_parts
 
 _GSHHG = re.compile(r"gshhs_([fhilc])_l([1-6])\.shp", re.IGNORECASE)
 _GSHHG_FINEST_FIRST = "fhilc"

@@ -10,10 +10,10 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Bools, Floats, Geometries, Ints
-from scenery_build.grid import Box
+from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints
+from scenery_build.geometry.grid import Box
+from scenery_build.geometry.shapes import mended
 from scenery_build.ingest.shapes import is_jump
-from scenery_build.shapes import mended
 
 LARGE_VERTICES = 500_000
 RUN_VERTICES = 1_024

@@ -3,7 +3,7 @@
 import functools
 import re
 
-from scenery_build.files import shipped
+from scenery_build.runtime.files import shipped
 from scenery_build.settings.toml import read_table
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Geometries, Ints
+from scenery_build.geometry.arrays import Geometries, Ints
+from scenery_build.geometry.shapes import single_parts
 from scenery_build.ingest import shapes
-from scenery_build.shapes import single_parts
 
 
 def cut_at_degrees(polygons: Geometries) -> Iterator[Geometries]:

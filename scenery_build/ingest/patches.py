@@ -60,7 +60,7 @@ def _check_types(file: InputFile) -> None:
             raise InputError(f'{file}, feature {number}: it must have "type": "Feature", spelled just so.')
 
 
-def _settings(row: vectors.Row, file: InputFile) -> tuple[str, float]:
+def _settings(row: vectors.VectorRow, file: InputFile) -> tuple[str, float]:
     material = str(row.properties.get("material") or "").strip()
     try:
         height_m = _height_m(row.properties.get("height_m"))

@@ -96,15 +96,17 @@ def _stream(path: Path, members: tuple[str, ...]) -> IO[bytes]:
     return _archive(path, members[:-1]).open(members[-1]) if members else path.open("rb")
 
 
-def _archive(path: Path, members: tuple[str, ...]) -> archives.Archive:
+def _archive(path: Path, members: tuple[str, ...]) -> archives.SourceArchive:
     status = path.stat()
     return _archive_as_of(path, members, (status.st_ino, status.st_size, status.st_mtime_ns))
 
 
 @functools.lru_cache(2 * archives.MAX_NESTING)
-def _archive_as_of(path: Path, members: tuple[str, ...], _edition: object) -> archives.Archive:
+def _archive_as_of(path: Path, members: tuple[str, ...], _edition: object) -> archives.SourceArchive:
     """Kept open: listing an archive again for each member would take time by the square of their number."""
-    return archives.Archive(_stream(path, members), str(InputFile(path, members)), archives.unpacked_limit_bytes(path))
+    return archives.SourceArchive(
+        _stream(path, members), str(InputFile(path, members)), archives.unpacked_limit_bytes(path)
+    )
 
 
 def _copy(stream: IO[bytes], target: Path, file: InputFile) -> None:

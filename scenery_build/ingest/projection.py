@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from scenery_build.arrays import Floats
 from scenery_build.errors import InputError
-from scenery_build.grid import METRES_PER_DEGREE, turn_deg
+from scenery_build.geometry.arrays import Floats
+from scenery_build.geometry.grid import METRES_PER_DEGREE, turn_deg
 
 WGS84 = "EPSG:4326"
 # NAD83, ETRS89 and GDA94 lie within this of WGS 84, and count as the same.

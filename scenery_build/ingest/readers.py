@@ -7,48 +7,48 @@ from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.report import Notes
 from scenery_build.model.features import Features
 from scenery_build.model.rasters import Block
-from scenery_build.model.records import Record
-from scenery_build.model.sources import Kind
+from scenery_build.model.records import PlaceRecord
+from scenery_build.model.sources import SourceKind
 from scenery_build.settings.sources import IngestOptions
 
 Dataset = tuple[InputFile, ...]  # files that are read together as one source, which the first one names
-Item = Features | Block | Record
+Item = Features | Block | PlaceRecord
 
 
-class Reader(NamedTuple):
+class SourceReader(NamedTuple):
     datasets: Callable[[list[InputFile]], list[Dataset]]
     read: Callable[[Dataset, IngestOptions, Notes], Iterable[Item]]
     wanted: str  # what it looks for in a folder
     table: object = None  # the rules or legend that its result depends on
 
 
-def reader_for(kind: Kind, options: IngestOptions) -> Reader:
+def reader_for(kind: SourceKind, options: IngestOptions) -> SourceReader:
     match kind:
-        case Kind.OSM:
+        case SourceKind.OSM:
             from scenery_build.ingest.osm import osm_datasets, read_osm
             from scenery_build.settings.rules import load_rules
 
-            return Reader(osm_datasets, read_osm, "OSM file", load_rules(options.rules))
-        case Kind.COASTLINE:
+            return SourceReader(osm_datasets, read_osm, "OSM file", load_rules(options.rules))
+        case SourceKind.COASTLINE:
             from scenery_build.ingest.coastline import coastline_datasets, read_coastline
 
-            return Reader(coastline_datasets, read_coastline, "shapefile")
-        case Kind.PATCHES:
+            return SourceReader(coastline_datasets, read_coastline, "shapefile")
+        case SourceKind.PATCHES:
             from scenery_build.ingest.patches import patch_datasets, read_patches
 
-            return Reader(patch_datasets, read_patches, "GeoJSON or shapefile")
-        case Kind.DEM:
+            return SourceReader(patch_datasets, read_patches, "GeoJSON or shapefile")
+        case SourceKind.DEM:
             from scenery_build.ingest.raster.dem import read_dem
             from scenery_build.ingest.raster.files import raster_datasets
 
-            return Reader(raster_datasets, read_dem, "raster")
-        case Kind.LANDCOVER:
+            return SourceReader(raster_datasets, read_dem, "raster")
+        case SourceKind.LANDCOVER:
             from scenery_build.ingest.raster.files import raster_datasets
             from scenery_build.ingest.raster.landcover import read_landcover
             from scenery_build.settings.legends import DEFAULT, load_legend
 
-            return Reader(raster_datasets, read_landcover, "raster", load_legend(options.legend or DEFAULT))
-        case Kind.AIRPORTS:
+            return SourceReader(raster_datasets, read_landcover, "raster", load_legend(options.legend or DEFAULT))
+        case SourceKind.AIRPORTS:
             from scenery_build.ingest.airports import airport_datasets, read_airports
 
-            return Reader(airport_datasets, lambda files, _, notes: read_airports(files, notes), "airport data")
+            return SourceReader(airport_datasets, lambda files, _, notes: read_airports(files, notes), "airport data")

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from scenery_build.errors import InputError
-from scenery_build.grid import Box
-from scenery_build.model.sources import Kind, Repair
+from scenery_build.geometry.grid import Box
+from scenery_build.model.sources import Repair, SourceKind
 
 MAX_LISTED_REPAIRS = 10_000
 _PROGRESS_EVERY_S = 10
@@ -48,7 +48,7 @@ class Notes:
         return (counts or "nothing to store") + (f"; repairs: {repairs}" if repairs else "")
 
 
-class Progress:
+class IngestProgress:
     """A line now and then, which reads as well in a nightly log as on a terminal."""
 
     def __init__(self, file_count: int) -> None:
@@ -64,7 +64,7 @@ class Progress:
 
 @dataclass
 class Outcome:
-    kind: Kind
+    kind: SourceKind
     name: str  # the source's
     label: str  # the user's path
     notes: Notes | None  # None if the file was unchanged, and so skipped
@@ -74,7 +74,7 @@ class Outcome:
 
 
 @dataclass
-class Report:
+class IngestReport:
     outcomes: list[Outcome] = field(default_factory=list)
     failures: list[InputError] = field(default_factory=list)
 

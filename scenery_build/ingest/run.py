@@ -14,18 +14,18 @@ from scenery_build.ingest.checks.known import Known
 from scenery_build.ingest.credits import credit_for
 from scenery_build.ingest.finding import find_files
 from scenery_build.ingest.paths import InputFile, close_archives
-from scenery_build.ingest.readers import Dataset, Item, Reader, reader_for
-from scenery_build.ingest.report import Notes, Outcome, Progress, Report
+from scenery_build.ingest.readers import Dataset, Item, SourceReader, reader_for
+from scenery_build.ingest.report import IngestProgress, IngestReport, Notes, Outcome
 from scenery_build.model.features import Features
 from scenery_build.model.rasters import Block
-from scenery_build.model.sources import Kind, Source
+from scenery_build.model.sources import Source, SourceKind
 from scenery_build.settings.sources import IngestOptions
 from scenery_build.store import Store, Writer
 
 _log = logging.getLogger(__name__)
 
 
-def ingest(store: Store, kind: Kind, paths: Sequence[Path], options: IngestOptions) -> Report:
+def ingest(store: Store, kind: SourceKind, paths: Sequence[Path], options: IngestOptions) -> IngestReport:
     """A file that is bad changes nothing and is listed in the report; one that is unchanged is skipped."""
     try:
         return _ingest(store, kind, paths, options)
@@ -33,15 +33,15 @@ def ingest(store: Store, kind: Kind, paths: Sequence[Path], options: IngestOptio
         close_archives()
 
 
-def _ingest(store: Store, kind: Kind, paths: Sequence[Path], options: IngestOptions) -> Report:
-    report, reader = Report(), reader_for(kind, options)
+def _ingest(store: Store, kind: SourceKind, paths: Sequence[Path], options: IngestOptions) -> IngestReport:
+    report, reader = IngestReport(), reader_for(kind, options)
     found = find_files(paths, report.failures)
     datasets = _datasets(found, reader, report)
     if options.name and len(datasets) > 1:
         raise SettingsError(f"--name names one source, and these paths hold {len(datasets)}. Give them one at a time.")
     stored = {source.name: source.fingerprint for source in store.sources() if source.kind == kind}
     fingerprints, known = names.Fingerprints(options, reader.table), Known(store)
-    progress = Progress(len(datasets))
+    progress = IngestProgress(len(datasets))
     for number, files in enumerate(datasets, 1):
         name, label = options.name or names.source_name(files[0], store.address), str(files[0])
         try:
@@ -62,7 +62,7 @@ def _ingest(store: Store, kind: Kind, paths: Sequence[Path], options: IngestOpti
     return report
 
 
-def remove(store: Store, kind: Kind, what: str) -> list[str]:
+def remove(store: Store, kind: SourceKind, what: str) -> list[str]:
     """Takes a source's name, the path that it was read from, or a file name that only one source has."""
     known = [source.name for source in store.sources() if source.kind == kind]
     tags = {names.place_tag(path, store.address) for path in (Path(what), *Path(what).rglob("*"))}
@@ -78,7 +78,7 @@ def remove(store: Store, kind: Kind, what: str) -> list[str]:
     return chosen
 
 
-def _datasets(found: dict[Path, list[InputFile]], reader: Reader, report: Report) -> list[Dataset]:
+def _datasets(found: dict[Path, list[InputFile]], reader: SourceReader, report: IngestReport) -> list[Dataset]:
     every = sorted(itertools.chain(*found.values()), key=lambda file: file.named)
     # A shell's * names a shapefile's .dbf as well as its .shp.
     sidecars = {sidecar.place for file in every for sidecar in file.sidecars}
@@ -115,7 +115,9 @@ def _write(writer: Writer, item_type: type, items: Iterable[Any]) -> None:
         writer.add_records(items)
 
 
-def _remove_lost_members(store: Store, kind: Kind, found: dict[Path, list[InputFile]], stored: dict[str, str]) -> None:
+def _remove_lost_members(
+    store: Store, kind: SourceKind, found: dict[Path, list[InputFile]], stored: dict[str, str]
+) -> None:
     """A newer edition of an archive replaces the old one as a whole, even where its files have other names."""
     whole = [file for path, files in found.items() for file in files if file.members and file.path.is_relative_to(path)]
     present = {names.source_name(file, store.address) for file in whole}
@@ -126,7 +128,7 @@ def _remove_lost_members(store: Store, kind: Kind, found: dict[Path, list[InputF
             _log.info("Removed %s, which its archive no longer holds.", name)
 
 
-def _warn_of_namesakes(report: Report, stored: dict[str, str]) -> None:
+def _warn_of_namesakes(report: IngestReport, stored: dict[str, str]) -> None:
     given = {outcome.name for outcome in report.outcomes}
     others = {names.file_name(name): name for name in stored if name not in given}
     for outcome in report.outcomes:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from scenery_build.arrays import Floats, Ints
-from scenery_build.grid import Box
+from scenery_build.geometry.arrays import Floats, Ints
+from scenery_build.geometry.grid import Box
 
 _SHAPE = struct.Struct("<8xi32xii")  # its type, and its numbers of rings and points
 _EXTENT_AT, _EXTENT_BYTES = 12, 32

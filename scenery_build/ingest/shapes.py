@@ -6,11 +6,11 @@ import numpy as np
 import shapely
 from xxhash import xxh3_128_hexdigest
 
-from scenery_build.arrays import Bools, Floats, Geometries, Ints
-from scenery_build.grid import turns_toward
+from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints
+from scenery_build.geometry.grid import turns_toward
+from scenery_build.geometry.shapes import moved_east, single_parts
 from scenery_build.ingest.report import Notes
 from scenery_build.model.sources import Repair
-from scenery_build.shapes import moved_east, single_parts
 
 DECIMALS = 7
 GRID_DEG = 1e-7

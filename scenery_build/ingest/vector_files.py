@@ -13,9 +13,9 @@ import fiona
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Floats, Ints
 from scenery_build.errors import InputError
-from scenery_build.grid import Box
+from scenery_build.geometry.arrays import Floats, Ints
+from scenery_build.geometry.grid import Box
 from scenery_build.ingest import continents
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.shape_index import ShapeIndex

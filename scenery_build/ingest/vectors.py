@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Floats, Geometries, Ints, offsets_of, row_of_each
 from scenery_build.errors import InputError
-from scenery_build.grid import Box
+from scenery_build.geometry.arrays import Floats, Geometries, Ints, offsets_of, row_of_each
+from scenery_build.geometry.grid import Box
 from scenery_build.ingest import shapes
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.projection import WGS84, Projection, are_degrees, missing_crs
@@ -28,14 +28,14 @@ _DATUM_SHIFT_DEG = 0.05
 _OVERLAP_UNITS = 10  # so that bending opens no gap between the pieces of one polygon
 
 
-class Row(NamedTuple):
+class VectorRow(NamedTuple):
     number: int  # from 1
     properties: dict[str, Any]  # by names in lower case
 
 
 class Batch(NamedTuple):
     geometry: Geometries  # single lines or polygons
-    rows: list[Row]  # one for each
+    rows: list[VectorRow]  # one for each
 
 
 class Vectors:
@@ -51,12 +51,12 @@ class Vectors:
         Those that lie clear of `near` may be left out.
         """
         parts: list[list[Floats]] = []
-        rows: list[Row] = []
+        rows: list[VectorRow] = []
         vertices = 0
         overlap = 0 if self._keeps_edges_straight() else _OVERLAP_UNITS
         reading = Reading(dimensions, self._window(near), self.projection.is_geographic, overlap)
         for number, (properties, kind, found) in contents(self._collection, self._file, reading):
-            row = Row(number, properties)
+            row = VectorRow(number, properties)
             count = sum(len(ring) for part in found for ring in part)
             if count > MAX_VERTICES:
                 raise InputError(f"{self._file}, feature {number}: over {MAX_VERTICES:,} vertices. Split it.")
@@ -88,7 +88,7 @@ class Vectors:
         box = shapely.box(*self._collection.bounds)
         if not self._keeps_edges_straight():
             box = box.buffer(-margin_m, join_style="mitre")
-        return self._batch([[shapely.get_coordinates(box)]], [Row(0, {})], Notes(), 2).geometry
+        return self._batch([[shapely.get_coordinates(box)]], [VectorRow(0, {})], Notes(), 2).geometry
 
     def _projection(self, crs: str | None) -> Projection:
         label, own = str(self._file), self._collection.crs
@@ -109,7 +109,7 @@ class Vectors:
     def _keeps_edges_straight(self) -> bool:
         return self.projection.is_geographic or self.projection.is_mercator
 
-    def _batch(self, parts: list[list[Floats]], rows: list[Row], notes: Notes, dimensions: int) -> Batch:
+    def _batch(self, parts: list[list[Floats]], rows: list[VectorRow], notes: Notes, dimensions: int) -> Batch:
         if not self._keeps_edges_straight():
             parts = [[_densified(ring) for ring in part] for part in parts]
         rings = [ring for part in parts for ring in part]
@@ -133,7 +133,7 @@ class Vectors:
             raise self.projection.off_the_globe(f"it has points such as {x[0]:g}, {y[0]:g}")
         return degrees.round(shapes.DECIMALS) + 0.0
 
-    def _place(self, row: Row) -> str:
+    def _place(self, row: VectorRow) -> str:
         osm_id = row.properties.get("osm_id")
         return f"feature {row.number}" + (f" (OSM {osm_id})" if osm_id else "")
 

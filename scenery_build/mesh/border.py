@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from scenery_build.arrays import Floats
-from scenery_build.geodesy import lon_nearest
-from scenery_build.grid import BUCKET_HEIGHT_DEG, Bucket
-from scenery_build.mesh.frame import SIDE, UNIT_M, Frame
+from scenery_build.geometry.arrays import Floats
+from scenery_build.geometry.geodesy import lon_nearest
+from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, Bucket
+from scenery_build.geometry.thinning import kept_in_profile
+from scenery_build.mesh.snap_grid import SIDE, UNIT_M, SnapGrid
 from scenery_build.model.scene import UNITS_PER_DEGREE, ShapedGround
-from scenery_build.thinning import kept_in_profile
 
 # Every bucket has vertices on this lattice, so that no edge is long enough to show the Earth's curve. It holds the
 # quarter points of FlightGear's generated sea.
@@ -25,7 +25,7 @@ INNER_LATTICE = np.array(
 _SIDE_SPACING = 2 * SIDE
 
 
-def border_ring(frame: Frame, touches: Floats, ground: ShapedGround, max_error_m: float) -> Floats:
+def border_ring(frame: SnapGrid, touches: Floats, ground: ShapedGround, max_error_m: float) -> Floats:
     """The border's vertices, counter-clockwise from the south-west corner."""
     fixed = [*_lattice_places(frame), _places_of(frame, touches)]
     posts = [_post_places(frame, frame.post_columns(lattice), frame.post_rows(lattice)) for lattice in ground.lattices]
@@ -54,7 +54,7 @@ def border_ring(frame: Frame, touches: Floats, ground: ShapedGround, max_error_m
     return np.concatenate([south[:-1], east[:-1], north[:0:-1], west[:0:-1]])
 
 
-def facing_open_sea(frame: Frame, ring: Floats, sea: Bucket, ground: ShapedGround, in_use: Floats) -> Floats:
+def facing_open_sea(frame: SnapGrid, ring: Floats, sea: Bucket, ground: ShapedGround, in_use: Floats) -> Floats:
     """The ring with only the sea bucket's quarter points on their shared side, as FlightGear's own sea has.
 
     Vertices stay where something stands out of the water, or where they are among the points `in_use`.
@@ -70,7 +70,7 @@ def facing_open_sea(frame: Frame, ring: Floats, sea: Bucket, ground: ShapedGroun
     return np.delete(ring, spare[~np.isin(_places_of(frame, ring[spare]), _places_of(frame, on_border))], axis=0)
 
 
-def _lattice_places(frame: Frame) -> list[Floats]:
+def _lattice_places(frame: SnapGrid) -> list[Floats]:
     """Where the width changes, the lattice of the narrower bucket counts."""
     places = []
     for side, other in enumerate((frame.south_stretch, frame.north_stretch)):
@@ -80,7 +80,7 @@ def _lattice_places(frame: Frame) -> list[Floats]:
     return [*places, rows + 2 * _SIDE_SPACING, rows + 3 * _SIDE_SPACING]
 
 
-def _post_places(frame: Frame, columns: Floats, rows: Floats) -> Floats:
+def _post_places(frame: SnapGrid, columns: Floats, rows: Floats) -> Floats:
     places = []
     for side, other in enumerate((frame.south_stretch, frame.north_stretch)):
         step = max(frame.stretch, other)
@@ -89,12 +89,12 @@ def _post_places(frame: Frame, columns: Floats, rows: Floats) -> Floats:
     return np.concatenate([*places, rows + 2 * _SIDE_SPACING, rows + 3 * _SIDE_SPACING])
 
 
-def _places_of(frame: Frame, points: Floats) -> Floats:
+def _places_of(frame: SnapGrid, points: Floats) -> Floats:
     x, y = points.T
     return np.asarray(np.where(y % frame.top == 0, x + (y > 0) * _SIDE_SPACING, y + (2 + (x > 0)) * _SIDE_SPACING))
 
 
-def _points_at(frame: Frame, places: Floats) -> Floats:
+def _points_at(frame: SnapGrid, places: Floats) -> Floats:
     side, along = np.divmod(places, _SIDE_SPACING)
     points = np.empty((len(places), 2))
     points[:, 0] = np.where(side < 2, along, (side - 2) * SIDE)

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from scenery_build.arrays import Ints
+from scenery_build.geometry.arrays import Ints
 from scenery_build.mesh.border import INNER_LATTICE, border_ring, facing_open_sea
 from scenery_build.mesh.budget import thinner_labellings
 from scenery_build.mesh.cut import cut
 from scenery_build.mesh.drape import draped
-from scenery_build.mesh.frame import SIDE, Frame
 from scenery_build.mesh.globe import on_globe
 from scenery_build.mesh.parts import parts_of
 from scenery_build.mesh.posts import posts_of, require_elevation
 from scenery_build.mesh.refine import refined
 from scenery_build.mesh.regions import Triangulation, corner_edge, flooded, triangulated, visible_edges
 from scenery_build.mesh.snap import snapped
+from scenery_build.mesh.snap_grid import SIDE, SnapGrid
 from scenery_build.model.mesh import SEA_MATERIAL, STILL_WATER, BucketMesh
 from scenery_build.model.scene import NO_LABEL, BucketScene, Heights, ShapedGround
 from scenery_build.settings.quality import Quality
@@ -28,7 +28,7 @@ _ROUNDING_M = 0.01
 
 def mesh_bucket(scene: BucketScene, ground: ShapedGround, quality: Quality) -> BucketMesh:
     """Raises MissingElevationError where there is land and no DEM."""
-    frame = Frame.of(scene.bucket)
+    frame = SnapGrid.of(scene.bucket)
     max_error_m = quality.max_error_m - _ROUNDING_M
     looks = sorted({label.look for label in scene.labels}, key=lambda look: (look.airport, look.material, look.texture))
     number = {look: index for index, look in enumerate(looks)}
@@ -51,7 +51,7 @@ def mesh_bucket(scene: BucketScene, ground: ShapedGround, quality: Quality) -> B
 
 
 def _outlined(
-    frame: Frame,
+    frame: SnapGrid,
     scene: BucketScene,
     look_of_label: Ints,
     ground: ShapedGround,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scenery_build.arrays import Ints
+from scenery_build.geometry.arrays import Ints
 from scenery_build.mesh.regions import Triangulation, flooded
 from scenery_build.mesh.snap import turn
 from scenery_build.model.scene import Label

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.arrays import Array, Floats, Ints
-from scenery_build.compiled import kernel
-from scenery_build.mesh.frame import SIDE, Frame
+from scenery_build.geometry.arrays import Array, Floats, Ints
+from scenery_build.geometry.segments import near
+from scenery_build.mesh.snap_grid import SIDE, SnapGrid
 from scenery_build.model.scene import FOLD, NO_LABEL, Edges, Label
-from scenery_build.segments import near
+from scenery_build.runtime.kernels import kernel
 
 
 class Cut(NamedTuple):
@@ -24,7 +24,7 @@ class Cut(NamedTuple):
     winding: Ints  # of each label, just inside the south-west corner
 
 
-def edges_of(frame: Frame, edges: Edges, labels: list[Label]) -> tuple[Edges, list[Label], Ints]:
+def edges_of(frame: SnapGrid, edges: Edges, labels: list[Label]) -> tuple[Edges, list[Label], Ints]:
     """Those near a bucket, with only the labels that count there, and the windings that the others leave it in."""
     close = near(edges.ends, frame.west, frame.south, frame.west + SIDE * frame.stretch, frame.south + frame.top)
     winding = _winding_from_west(edges.ends, edges.sides, frame.west, frame.south, len(labels))
@@ -53,7 +53,7 @@ def _wind(winding: Ints, sides: Ints, edge: int, southward: bool) -> None:
             winding[sides[edge, side]] += 1 if southward == (side == 0) else -1
 
 
-def cut(frame: Frame, edges: Edges, winding: Ints) -> Cut:
+def cut(frame: SnapGrid, edges: Edges, winding: Ints) -> Cut:
     south_step = max(frame.stretch, frame.south_stretch)
     north_step = max(frame.stretch, frame.north_stretch)
     shape = np.array([frame.west, frame.south, frame.top, frame.stretch, south_step, north_step], np.float64)

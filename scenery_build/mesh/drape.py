@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from scenery_build.arrays import Bools, Floats, Ints
-from scenery_build.grid import METRES_PER_DEGREE
-from scenery_build.mesh.frame import SIDE, UNIT_M, Frame
+from scenery_build.geometry.arrays import Bools, Floats, Ints
+from scenery_build.geometry.grid import METRES_PER_DEGREE
+from scenery_build.geometry.segments import joining
+from scenery_build.geometry.thinning import kept_in_profile, line_ends, stations
+from scenery_build.mesh.snap_grid import SIDE, UNIT_M, SnapGrid
 from scenery_build.model.scene import ShapedGround
-from scenery_build.segments import joining
-from scenery_build.thinning import kept_in_profile, line_ends, stations
 
 LONGEST_EDGE_M = 3_500.0
 
 
 def draped(
-    frame: Frame, segments: Floats, follows_ground: Bools, ground: ShapedGround, max_error_m: float
+    frame: SnapGrid, segments: Floats, follows_ground: Bools, ground: ShapedGround, max_error_m: float
 ) -> tuple[Floats, Ints]:
     """The pieces, and the segment that each came from."""
     length_m = np.hypot((segments[:, 2] - segments[:, 0]) * frame.x_unit_m, (segments[:, 3] - segments[:, 1]) * UNIT_M)

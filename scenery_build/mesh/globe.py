@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.arrays import Floats, Ints
-from scenery_build.geodesy import east_north_up, to_ecef
-from scenery_build.mesh.frame import Frame
+from scenery_build.geometry.arrays import Floats, Ints
+from scenery_build.geometry.geodesy import east_north_up, to_ecef
 from scenery_build.mesh.refine import Refined
+from scenery_build.mesh.snap_grid import SnapGrid
 from scenery_build.model.scene import BucketScene, Heights, ShapedGround
 
 
-class Surface(NamedTuple):
+class GlobeMesh(NamedTuple):
     lon: Floats
     lat: Floats
     positions_m: Floats
@@ -20,7 +20,7 @@ class Surface(NamedTuple):
     look: Ints
 
 
-def on_globe(frame: Frame, scene: BucketScene, mesh: Refined, heights: Heights, ground: ShapedGround) -> Surface:
+def on_globe(frame: SnapGrid, scene: BucketScene, mesh: Refined, heights: Heights, ground: ShapedGround) -> GlobeMesh:
     lon, lat = frame.lonlat(mesh.points)
     tilt = ground.slopes(lon, lat) * (heights.levelled - 1)[:, None]
     height_m, corners, look = heights.height_m, mesh.corners, mesh.look
@@ -38,4 +38,4 @@ def on_globe(frame: Frame, scene: BucketScene, mesh: Refined, heights: Heights, 
     axes = east_north_up(lon, lat)
     normals = axes[:, 0] * tilt[:, :1] + axes[:, 1] * tilt[:, 1:] + axes[:, 2]
     normals /= np.sqrt(1 + tilt[:, :1] ** 2 + tilt[:, 1:] ** 2)
-    return Surface(lon, lat, to_ecef(lon, lat, height_m), normals, corners, look)
+    return GlobeMesh(lon, lat, to_ecef(lon, lat, height_m), normals, corners, look)

@@ -5,9 +5,9 @@ A triangle is a row of `table`: three corners, the neighbour across each edge, w
 
 import math
 
-from scenery_build.arrays import Bools, Floats, Ints
-from scenery_build.compiled import kernel
+from scenery_build.geometry.arrays import Bools, Floats, Ints
 from scenery_build.mesh.snap import turn
+from scenery_build.runtime.kernels import kernel
 
 NEIGHBOUR, FIXED, LOOK, COLUMNS = 3, 6, 9, 10
 # A point this close to an edge, in grid steps, splits the edge rather than leave a needle beside it.

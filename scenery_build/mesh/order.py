@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from scenery_build.arrays import Floats, Ints
-from scenery_build.compiled import kernel
-from scenery_build.grid import Box
+from scenery_build.geometry.arrays import Floats, Ints
+from scenery_build.geometry.grid import Box
+from scenery_build.runtime.kernels import kernel
 
 _CURVE_BITS = 12
 _LAST_STEP = (1 << _CURVE_BITS) - 1

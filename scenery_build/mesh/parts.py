@@ -5,16 +5,16 @@ from itertools import groupby
 
 import numpy as np
 
-from scenery_build.arrays import Ints, offsets_of
-from scenery_build.mesh.globe import Surface
+from scenery_build.geometry.arrays import Ints, offsets_of
+from scenery_build.mesh.globe import GlobeMesh
 from scenery_build.mesh.order import along_curve, numbered, sorted_triangles
 from scenery_build.mesh.texture import pavement_uv, terrain_uv
 from scenery_build.model.layout import Furniture
 from scenery_build.model.mesh import Bin, Part
-from scenery_build.model.scene import BucketScene, Look
+from scenery_build.model.scene import Appearance, BucketScene
 
 
-def parts_of(scene: BucketScene, surface: Surface, looks: list[Look]) -> tuple[Part, ...]:
+def parts_of(scene: BucketScene, surface: GlobeMesh, looks: list[Appearance]) -> tuple[Part, ...]:
     """`looks` are in order of airport, then material."""
     points = along_curve(scene.bucket.box, surface.lon, surface.lat)
     offsets = offsets_of(np.bincount(surface.look, minlength=len(looks)))
@@ -43,9 +43,9 @@ def parts_of(scene: BucketScene, surface: Surface, looks: list[Look]) -> tuple[P
 def _part(
     scene: BucketScene,
     airport: str,
-    surface: Surface,
+    surface: GlobeMesh,
     vertices: tuple[Ints, Ints, Ints],
-    looks: list[Look],
+    looks: list[Appearance],
     bins: tuple[Bin, ...],
 ) -> Part:
     triangles, vertex, vertex_look = vertices

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.arrays import Bools, Floats, Ints
 from scenery_build.errors import MissingElevationError
-from scenery_build.mesh.frame import Frame
+from scenery_build.geometry.arrays import Bools, Floats, Ints
 from scenery_build.mesh.regions import Triangulation
+from scenery_build.mesh.snap_grid import SnapGrid
 from scenery_build.model.scene import UNITS_PER_DEGREE, ShapedGround
 
 # Few enough to stay in the processor's cache.
@@ -16,7 +16,7 @@ _POSTS_AT_ONCE = 16_000
 _COARSE_PER_DEGREE, _COARSE_SHARE = 240, 0.9
 
 
-class Posts(NamedTuple):
+class DemPosts(NamedTuple):
     """An even grid; positions are on the frame, and need not be whole numbers."""
 
     x: Floats
@@ -25,9 +25,9 @@ class Posts(NamedTuple):
     tolerance_m: Floats
 
 
-def posts_of(frame: Frame, ground: ShapedGround, max_error_m: float) -> list[Posts]:
+def posts_of(frame: SnapGrid, ground: ShapedGround, max_error_m: float) -> list[DemPosts]:
     """For each of the ground's lattices, coarsest first. That one spans the bucket, and the rest only their data."""
-    found: list[Posts] = []
+    found: list[DemPosts] = []
     for lattice in sorted(ground.lattices, key=lambda lattice: lattice.samples_per_square_degree):
         columns, rows = frame.post_columns(lattice), frame.post_rows(lattice)
         if found:
@@ -38,7 +38,7 @@ def posts_of(frame: Frame, ground: ShapedGround, max_error_m: float) -> list[Pos
     return found
 
 
-def _posts_at(frame: Frame, columns: Floats, rows: Floats, ground: ShapedGround, max_error_m: float) -> Posts:
+def _posts_at(frame: SnapGrid, columns: Floats, rows: Floats, ground: ShapedGround, max_error_m: float) -> DemPosts:
     height_m, tolerance_m = np.empty((2, len(rows), len(columns)))
     step = _POSTS_AT_ONCE // max(len(columns), 1) + 1
     for some in (slice(start, start + step) for start in range(0, len(rows), step)):
@@ -46,16 +46,16 @@ def _posts_at(frame: Frame, columns: Floats, rows: Floats, ground: ShapedGround,
         heights = ground.at(np.tile(lon, len(lat)), np.repeat(lat, len(lon)))
         height_m[some] = heights.height_m.reshape(len(lat), len(lon))
         tolerance_m[some] = np.minimum(heights.tolerance_m, max_error_m).reshape(len(lat), len(lon))
-    return Posts((columns - frame.west) / frame.stretch, rows - frame.south, height_m, tolerance_m)
+    return DemPosts((columns - frame.west) / frame.stretch, rows - frame.south, height_m, tolerance_m)
 
 
 def require_elevation(
-    frame: Frame,
+    frame: SnapGrid,
     mesh: Triangulation,
     look: Ints,
     is_water: Bools,
     height_m: Floats,
-    all_posts: list[Posts],
+    all_posts: list[DemPosts],
     ground: ShapedGround,
 ) -> None:
     missing = mesh.points[np.isnan(height_m)]

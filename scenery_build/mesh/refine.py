@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.arrays import Bools, Floats, Ints
-from scenery_build.compiled import kernel
-from scenery_build.geodesy import SEMI_MAJOR_M
-from scenery_build.mesh.frame import SIDE, UNIT_M, Frame
+from scenery_build.geometry.arrays import Bools, Floats, Ints
+from scenery_build.geometry.geodesy import SEMI_MAJOR_M
 from scenery_build.mesh.insertion import COLUMNS, FIXED, LOOK, NEIGHBOUR, insert
-from scenery_build.mesh.posts import Posts
+from scenery_build.mesh.posts import DemPosts
 from scenery_build.mesh.regions import Triangulation
+from scenery_build.mesh.snap_grid import SIDE, UNIT_M, SnapGrid
+from scenery_build.runtime.kernels import kernel
 
 
 class Refined(NamedTuple):
@@ -24,11 +24,11 @@ class Refined(NamedTuple):
 
 
 def refined(
-    frame: Frame,
+    frame: SnapGrid,
     mesh: Triangulation,
     look: Ints,
     height_m: Floats,
-    all_posts: list[Posts],
+    all_posts: list[DemPosts],
     is_flat: Bools,
     is_cover: Bools,
     max_triangles: int,

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pythoncdt
 
-from scenery_build.arrays import Bools, Floats, Ints
-from scenery_build.compiled import kernel
-from scenery_build.mesh.frame import SIDE
+from scenery_build.geometry.arrays import Bools, Floats, Ints
+from scenery_build.mesh.snap_grid import SIDE
 from scenery_build.model.scene import FOLD
+from scenery_build.runtime.kernels import kernel
 
 
 class Triangulation(NamedTuple):

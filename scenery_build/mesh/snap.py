@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from scenery_build.arrays import Bools, Floats, Ints
-from scenery_build.compiled import kernel
-from scenery_build.mesh.frame import SIDE
-from scenery_build.segments import by_square
+from scenery_build.geometry.arrays import Bools, Floats, Ints
+from scenery_build.geometry.segments import by_square
+from scenery_build.mesh.snap_grid import SIDE
+from scenery_build.runtime.kernels import kernel
 
 # Real tangles settle in under ten.
 MAX_ROUNDS = 200

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from scenery_build.arrays import Floats
-from scenery_build.grid import BUCKET_HEIGHT_DEG, Bucket
+from scenery_build.geometry.arrays import Floats
+from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, Bucket
 
 _KM_PER_DEGREE = 6_378_138.12 * math.pi / 180 / 1000
 # A whole number of repeats of the usual textures, so a shift by it cannot be seen.

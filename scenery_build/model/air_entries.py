@@ -13,7 +13,7 @@ class Amendable(Value, frozen=True, kw_only=True):
     is_change: bool = False
 
 
-class Piece(Value, frozen=True):
+class AirportPart(Value, frozen=True):
     """A part of an airport that a change replaces whole. An empty piece deletes it."""
 
     runways: tuple[Runway, ...] = ()
@@ -23,7 +23,7 @@ class Piece(Value, frozen=True):
 
 class AirportEntry(Amendable, frozen=True):
     airport: Airport | None = None  # None in a change that touches only pieces
-    pieces: tuple[tuple[str, Piece], ...] = ()  # to add to the airport, by their own keys
+    pieces: tuple[tuple[str, AirportPart], ...] = ()  # to add to the airport, by their own keys
     deleted: bool = False
 
 

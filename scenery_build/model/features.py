@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from scenery_build.arrays import Array, Bools, Floats, Geometries, Ints
+from scenery_build.geometry.arrays import Array, Bools, Floats, Geometries, Ints
 
 
 class Layer(StrEnum):

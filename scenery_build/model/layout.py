@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from shapely import Geometry
 
-from scenery_build.arrays import Floats, Ints
+from scenery_build.geometry.arrays import Floats, Ints
 from scenery_build.model.mesh import LightGroup, Placement
 
 # Longitudes and latitudes to metres above sea level; NaN where there is no DEM.
@@ -21,7 +21,7 @@ class Pavement(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plan:
+class AirportPlan:
     """An airport seen from above."""
 
     origin: tuple[float, float]  # on its pavement; the bucket here carries the paint, lights and fixtures
@@ -30,7 +30,7 @@ class Plan:
     anchors: Floats  # (n, 2) degrees: the mesh gets a vertex here, because something stands on it
 
 
-class Surface(NamedTuple):
+class AirportSurface(NamedTuple):
     """An airport's ground, read bilinearly. It reaches past the field far enough to blend into the land."""
 
     west: float  # of sample [0, 0]

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from scenery_build.arrays import Array, Floats, Ints
-from scenery_build.grid import Bucket
+from scenery_build.geometry.arrays import Array, Floats, Ints
+from scenery_build.geometry.grid import Bucket
 
 # Painted lines lie on top of the ground and are no part of it.
 PAINT_PREFIX = "lf_"

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.arrays import Array, Bools
-from scenery_build.grid import Box
+from scenery_build.geometry.arrays import Array, Bools
+from scenery_build.geometry.grid import Box
 from scenery_build.model.sources import Source
 
 BLOCK_SIDE = 256

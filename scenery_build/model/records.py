@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from scenery_build.grid import Box
+from scenery_build.geometry.grid import Box
 
 AIRPORT = "airport"
 NAVAID = "navaid"
@@ -10,7 +10,7 @@ NAVAID = "navaid"
 MERGE_REACH_DEG = 0.25
 
 
-class Record(NamedTuple):
+class PlaceRecord(NamedTuple):
     topic: str  # AIRPORT or NAVAID
     ident: str  # need not be unique
     name: str

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from scenery_build.arrays import Array, Bools, Floats, Ints
-from scenery_build.grid import Box, Bucket
+from scenery_build.geometry.arrays import Array, Bools, Floats, Ints
+from scenery_build.geometry.grid import Box, Bucket
 from scenery_build.model.layout import Furniture
 from scenery_build.model.mesh import Placement
 from scenery_build.model.rasters import Lattice
@@ -19,7 +19,7 @@ FOLD = -2
 DEFAULT_MATERIAL = "Default"
 
 
-class Look(NamedTuple):
+class Appearance(NamedTuple):
     """How a region is drawn. The edge between two regions of the same look is dropped."""
 
     material: str
@@ -28,7 +28,7 @@ class Look(NamedTuple):
 
 
 class Label(NamedTuple):
-    look: Look
+    look: Appearance
     # Over the triangle budget, the labels with the lowest value here go first. 0 is never given up.
     expendable: int = 0
     is_cover: bool = False

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from scenery_build.grid import ROWS_PER_DEGREE, Box, Bucket, Cell, bucket_width_deg
+from scenery_build.geometry.grid import ROWS_PER_DEGREE, Box, Bucket, Cell, bucket_width_deg
 
 
 class Sector(NamedTuple):

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from scenery_build.grid import Box
+from scenery_build.geometry.grid import Box
 
 
-class Kind(StrEnum):
+class SourceKind(StrEnum):
     OSM = "osm"
     COASTLINE = "coastline"
     LANDCOVER = "landcover"
@@ -18,7 +18,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Source:
-    kind: Kind
+    kind: SourceKind
     name: str  # with no folder in it; ingesting the same kind and name again replaces the source
     fingerprint: str  # of the file's bytes, the options and the program's version
     credit: str = ""  # what its licence asks to be shown
@@ -38,7 +38,7 @@ class Repair(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Summary:
+class StageSummary:
     """What a stage has to say of one cell or sector, kept where it can be read without the work itself."""
 
     buckets: list[int] = field(default_factory=list)  # the numbers of those to build

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from scenery_build.model.rasters import BLOCK_SIDE, Block, Lattice
-from scenery_build.model.sources import Kind, Source
+from scenery_build.model.sources import Source, SourceKind
 from scenery_build.store import Store
 
 _BUDGET_BYTES = 24 * 2**20
@@ -19,14 +19,14 @@ Stack = list[tuple[Source, Block]]
 class BlockCache:
     def __init__(self, store: Store) -> None:
         self._store, self._bytes = store, 0
-        self._stacks: OrderedDict[tuple[Kind, Lattice, Place], Stack] = OrderedDict()
+        self._stacks: OrderedDict[tuple[SourceKind, Lattice, Place], Stack] = OrderedDict()
         self._stored = lru_cache(256)(self._places_in)
 
-    def _places_in(self, kind: Kind, lattice: Lattice, column: int, row: int) -> set[Place]:
+    def _places_in(self, kind: SourceKind, lattice: Lattice, column: int, row: int) -> set[Place]:
         columns, rows = (range(number * _INDEX_SIDE, (number + 1) * _INDEX_SIDE) for number in (column, row))
         return self._store.block_places(kind, lattice, columns, rows)
 
-    def at(self, kind: Kind, lattice: Lattice, places: Iterable[Place]) -> dict[Place, Stack]:
+    def at(self, kind: SourceKind, lattice: Lattice, places: Iterable[Place]) -> dict[Place, Stack]:
         """Every source's block at each of some neighbouring places, where there is any."""
         found = {p for p in places if p in self._stored(kind, lattice, p[0] // _INDEX_SIDE, p[1] // _INDEX_SIDE)}
         missing = [place for place in found if (kind, lattice, place) not in self._stacks]

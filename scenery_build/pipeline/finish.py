@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from scenery_build.arrays import Floats
-from scenery_build.grid import Box, Bucket, Quad
+from scenery_build.geometry.arrays import Floats
+from scenery_build.geometry.grid import Box, Bucket, Quad
 from scenery_build.model.airport import Airport, Navaid
 from scenery_build.model.records import AIRPORT, MERGE_REACH_DEG, NAVAID
 from scenery_build.pipeline.codec import fingerprint
 from scenery_build.pipeline.output import QuadOutput
-from scenery_build.pipeline.record import Record
+from scenery_build.pipeline.record import QuadRecord
 from scenery_build.pipeline.stages import Run
 from scenery_build.pipeline.stamps import Degrees
 
@@ -65,7 +65,7 @@ class Finisher:
         return list(filter(is_own, airports)), list(filter(is_own, navaids))
 
     def _simulator_files(
-        self, quad: Quad, record: Record, airports: list[Airport], navaids: list[Navaid]
+        self, quad: Quad, record: QuadRecord, airports: list[Airport], navaids: list[Navaid]
     ) -> dict[str, bytes]:
         from scenery_build.airports.navdata import navdata_files, stock_records
 

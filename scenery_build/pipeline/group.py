@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scenery_build.errors import WorkerError
-from scenery_build.grid import Area, Bucket, Cell, Quad
+from scenery_build.geometry.grid import Area, Bucket, Cell, Quad
 from scenery_build.model.sectors import Sector
 from scenery_build.pipeline.finish import Finisher
 from scenery_build.pipeline.messages import BucketsTask, Built, Failure, Wanted

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import xxhash
 
 from scenery_build.errors import StoreError
-from scenery_build.grid import Box
-from scenery_build.model.sources import Kind
+from scenery_build.geometry.grid import Box
+from scenery_build.model.sources import SourceKind
 from scenery_build.pipeline.codec import fingerprint
 from scenery_build.settings.airports import AirportSettings
 from scenery_build.settings.fixtures import fixture_table
@@ -37,7 +37,7 @@ class Job:
     @classmethod
     def of(cls, store: Store, choices: Choices) -> "Job":
         sources = store.sources()
-        coasts = [source for source in sources if source.kind == Kind.COASTLINE]
+        coasts = [source for source in sources if source.kind == SourceKind.COASTLINE]
         if not (coasts or choices.inland):
             raise StoreError(
                 f"{store} holds no coastline, so land cannot be told from sea. "
@@ -52,7 +52,7 @@ class Job:
             (light_table(airports), fixture_table(airports).sites, airports.models),
             (airports.approach_lights, airports.customary_taxiways, airports.customary_equipment),
             (airports.sources.layout, airports.sources.heights, airports.sources.of),
-            [list(store.lattices(kind)) for kind in (Kind.DEM, Kind.LANDCOVER)],
+            [list(store.lattices(kind)) for kind in (SourceKind.DEM, SourceKind.LANDCOVER)],
         )
         return cls(store.address, choices, known_coast, program_fingerprint(), key)
 

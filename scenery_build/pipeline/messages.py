@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from scenery_build.grid import Cell
+from scenery_build.geometry.grid import Cell
 from scenery_build.model.sectors import Sector
 from scenery_build.pipeline.job import Job
 

@@ -10,12 +10,12 @@ import msgspec
 from msgspec.structs import replace
 
 from scenery_build.errors import InputError, OutputError
-from scenery_build.files import PARTIAL_SUFFIX, write_atomically, writing
 from scenery_build.formats.quad.layout import quad_path
-from scenery_build.grid import Bucket, Quad
+from scenery_build.geometry.grid import Bucket, Quad
 from scenery_build.model.airport import Airport, Navaid
 from scenery_build.pipeline.messages import Built, Wanted
-from scenery_build.pipeline.record import Entry, Journal, Note, files_of_others, read_record, record_path
+from scenery_build.pipeline.record import BucketEntry, Journal, Note, files_of_others, read_record, record_path
+from scenery_build.runtime.files import PARTIAL_SUFFIX, write_atomically, writing
 
 
 class QuadOutput:
@@ -28,11 +28,13 @@ class QuadOutput:
         self._stored_parts = cache(self._read_quad_file)
         if self.quad_file not in self.record.files:
             # With no record of them, the quad file's buckets are out of date, but must outlast a run on other ones.
-            self.record.buckets = {bucket.number: Entry() for bucket in self._stored_parts()} | self.record.buckets
+            self.record.buckets = {
+                bucket.number: BucketEntry() for bucket in self._stored_parts()
+            } | self.record.buckets
 
     def wanted(self, bucket: int, formats: tuple[str, ...]) -> Wanted:
         """Which of these formats of a bucket are really on disk."""
-        entry = self.record.buckets.get(bucket, Entry())
+        entry = self.record.buckets.get(bucket, BucketEntry())
         present = {
             "btg": lambda: self._listing(Bucket.from_index(bucket).folder).issuperset(entry.files),
             "quad": lambda: self._journal.holds_part(bucket) or Bucket.from_index(bucket) in self._stored_parts(),
@@ -40,24 +42,24 @@ class QuadOutput:
         return Wanted(bucket, entry.fingerprint, tuple(f for f in entry.formats if f not in formats or present[f]()))
 
     def take(self, built: Built) -> None:
-        old = self.record.buckets.get(built.bucket, Entry())
+        old = self.record.buckets.get(built.bucket, BucketEntry())
         if not built.formats:
             self.record.buckets[built.bucket] = replace(old, scene=built.scene)
             return
         names = old.files
         if built.files:
             names = tuple(path.rpartition("/")[2] for path in built.files)
-            self._journal.add(self.record, Note({built.bucket: Entry(files=tuple(sorted({*old.files, *names})))}))
+            self._journal.add(self.record, Note({built.bucket: BucketEntry(files=tuple(sorted({*old.files, *names})))}))
             for path, content in built.files.items():
                 write_atomically(self.out / path, content)
             self._delete(f"{Bucket.from_index(built.bucket).folder}/{name}" for name in old.files if name not in names)
         formats = tuple(sorted({*built.formats, *(old.formats if old.fingerprint == built.fingerprint else ())}))
-        entry = Entry(built.fingerprint, built.scene, formats, names, built.triangles, built.error_m)
+        entry = BucketEntry(built.fingerprint, built.scene, formats, names, built.triangles, built.error_m)
         self._journal.add(self.record, Note({built.bucket: entry}), built.quad_part)
 
     def remove(self, bucket: int) -> None:
         names = self.record.buckets[bucket].files
-        self._journal.add(self.record, Note({bucket: Entry(files=names)}))
+        self._journal.add(self.record, Note({bucket: BucketEntry(files=names)}))
         self._delete(f"{Bucket.from_index(bucket).folder}/{name}" for name in reversed(names))
         self._journal.add(self.record, Note({bucket: None}))
 

@@ -1,7 +1,7 @@
 """Airports and navaids from the store, with their several sources merged."""
 
 from scenery_build.airports.merge import change_keys, merged_airports, merged_navaids
-from scenery_build.grid import Box
+from scenery_build.geometry.grid import Box
 from scenery_build.model.airport import Airport, Navaid
 from scenery_build.model.records import AIRPORT, MERGE_REACH_DEG, NAVAID
 from scenery_build.settings.airports import AirportSettings

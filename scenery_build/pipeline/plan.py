@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.arrays import Array
 from scenery_build.errors import OutputError, StoreError
-from scenery_build.grid import ROWS_PER_DEGREE, Area, Box, Cell, Quad, bucket_width_deg
+from scenery_build.geometry.arrays import Array
+from scenery_build.geometry.grid import ROWS_PER_DEGREE, Area, Box, Cell, Quad, bucket_width_deg
 from scenery_build.model.features import Layer
 from scenery_build.model.records import AIRPORT
 from scenery_build.model.sectors import Sector
-from scenery_build.model.sources import Kind
+from scenery_build.model.sources import SourceKind
 from scenery_build.store import Store
 
 log = logging.getLogger(__name__)
@@ -34,13 +34,17 @@ class Shard(NamedTuple):
     of: int = 1
 
 
-class Plan:
+class WorkPlan:
     def __init__(self, store: Store, inland: bool) -> None:
         self._store, self._inland = store, inland
         amounts, covered = store.amounts(), store.coverage()
-        self._has_dem, self._land, self._pixels = covered[Kind.DEM] != 0, amounts[Layer.LAND], amounts[Kind.LANDCOVER]
+        self._has_dem, self._land, self._pixels = (
+            covered[SourceKind.DEM] != 0,
+            amounts[Layer.LAND],
+            amounts[SourceKind.LANDCOVER],
+        )
         self._may_build = (covered[Layer.LAND] | covered[Layer.PATCH] | covered[AIRPORT]) != 0
-        samples = amounts[Kind.DEM] + amounts[Kind.LANDCOVER]
+        samples = amounts[SourceKind.DEM] + amounts[SourceKind.LANDCOVER]
         self._vertices = np.sum(list(amounts.values()), axis=0) - samples
         self._work = self._vertices * _VERTEX + samples
 

@@ -9,26 +9,26 @@ import msgspec
 import numpy as np
 
 from scenery_build.flatten.feather import FEATHER_POSTS
-from scenery_build.grid import Box, Cell
-from scenery_build.inputs import Inputs, Piece, Place
+from scenery_build.geometry.grid import Box, Cell
+from scenery_build.geometry.shapes import moved_east
 from scenery_build.model.airport import Airport, Navaid
 from scenery_build.model.features import Features, Layer
+from scenery_build.model.inputs import Inputs, Piece, Place
 from scenery_build.model.rasters import BLOCK_SIDE, NO_CLASS, Level, Sheet, Window
 from scenery_build.model.records import AIRPORT, MERGE_REACH_DEG, NAVAID
 from scenery_build.model.sectors import Sector
-from scenery_build.model.sources import Kind, Summary
+from scenery_build.model.sources import SourceKind, StageSummary
 from scenery_build.pipeline.codec import decoded, encoded
 from scenery_build.pipeline.messages import piece_key
 from scenery_build.pipeline.places import airports_around, navaids_around
 from scenery_build.pipeline.session import Session
 from scenery_build.pipeline.stamps import Degrees, Stamp
-from scenery_build.shapes import moved_east
 
 # Neighbours read one another's shores; the other pieces are large, and used by their own sector alone.
 _KEPT_AT_HAND = {"shores": 128, "soundings": 128}
 
 
-class Reader:
+class RecordingReader:
     """Implements inputs.Inputs."""
 
     def __init__(self, session: Session) -> None:
@@ -48,7 +48,7 @@ class Reader:
         joined = Features.joined(parts)
         return joined[np.array(sorted(range(len(joined)), key=lambda i: (joined.layer[i], joined.key[i])), np.int64)]
 
-    def levels(self, kind: Kind, box: Box) -> list[Level]:
+    def levels(self, kind: SourceKind, box: Box) -> list[Level]:
         found = []
         self._reading(kind, box)
         for lattice, covered in self._session.lattices[kind].items():
@@ -58,10 +58,10 @@ class Reader:
                 found += [Level(priority, lattice) for priority in self._session.priorities[kind]]
         return sorted(found, key=lambda level: level.precedence, reverse=True)
 
-    def finest_per_degree(self, kind: Kind) -> int:
+    def finest_per_degree(self, kind: SourceKind) -> int:
         return max((lattice.per_lat_degree for lattice in self._session.lattices[kind]), default=0)
 
-    def sheets(self, kind: Kind, priority: int, window: Window) -> list[Sheet]:
+    def sheets(self, kind: SourceKind, priority: int, window: Window) -> list[Sheet]:
         sheets: dict[str, Sheet] = {}
         shape = window.rows, window.columns
         under = list(window.blocks()) if self._reading(kind, window.box) else []
@@ -74,7 +74,9 @@ class Reader:
                     continue
                 if source.name not in sheets:
                     blank = (
-                        np.full(shape, np.nan, np.float32) if kind == Kind.DEM else np.full(shape, NO_CLASS, np.uint16)
+                        np.full(shape, np.nan, np.float32)
+                        if kind == SourceKind.DEM
+                        else np.full(shape, NO_CLASS, np.uint16)
                     )
                     sheets[source.name] = Sheet(source, blank, np.zeros(shape, bool))
                 window.paste(sheets[source.name].values, place.shifted(shift), block.values[:, columns])
@@ -100,7 +102,7 @@ class Reader:
         piece: Piece = self._borrowed[make.__name__, place]
         return piece
 
-    def stamp(self, summary: Summary) -> Stamp:
+    def stamp(self, summary: StageSummary) -> Stamp:
         coverage = self._session.coverage
         reads = {topic: (degrees, coverage.digest(topic, degrees)) for topic, degrees in sorted(self._reads.items())}
         return Stamp(self._session.job.key, reads, summary)
@@ -133,9 +135,9 @@ def _stored(session: Session, make: Callable[[Inputs, Place], Piece], place: Pla
 
 
 def _made(session: Session, make: Callable[[Inputs, Place], Piece], place: Place) -> tuple[Piece, Stamp]:
-    reader = Reader(session)
+    reader = RecordingReader(session)
     piece = make(reader, place)
-    stamp = reader.stamp(getattr(piece, "summary", Summary()))
+    stamp = reader.stamp(getattr(piece, "summary", StageSummary()))
     session.store.put_piece(*piece_key(make.__name__, place), msgspec.msgpack.encode(stamp), encoded(piece))
     return piece, stamp
 

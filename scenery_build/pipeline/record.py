@@ -6,16 +6,16 @@ from pathlib import Path
 
 import msgspec
 
-from scenery_build.files import writing
-from scenery_build.grid import Quad
+from scenery_build.geometry.grid import Quad
 from scenery_build.pipeline.stamps import Stamp
+from scenery_build.runtime.files import writing
 from scenery_build.settings.quality import Quality
 
 BUILD_FOLDER = "Build"
 _FRAME = struct.Struct("<QQ")
 
 
-class Entry(msgspec.Struct, array_like=True):
+class BucketEntry(msgspec.Struct, array_like=True):
     fingerprint: str = ""  # of all that the bucket's bytes depend on
     scene: str = ""  # of its sector's scene when that was last worked out
     formats: tuple[str, ...] = ()  # those on disk that have this fingerprint
@@ -24,14 +24,14 @@ class Entry(msgspec.Struct, array_like=True):
     error_m: float = 0.0
 
 
-class Record(msgspec.Struct):
+class QuadRecord(msgspec.Struct):
     files: list[str] = []  # ours outside Terrain, from the scenery's root
     credits: list[str] = []
     finished: dict[str, str] = {}  # for each format, the fingerprint of what lies outside Terrain
     quality: Quality | None = None
     inland: bool = False
     sectors: dict[str, Stamp] = {}
-    buckets: dict[int, Entry] = {}
+    buckets: dict[int, BucketEntry] = {}
     failed: list[int] = []
 
 
@@ -44,12 +44,12 @@ def recorded_quads(out: Path) -> list[Quad]:
     return sorted(map(Quad.named, names))
 
 
-def read_record(out: Path, quad: Quad) -> Record:
+def read_record(out: Path, quad: Quad) -> QuadRecord:
     """A record that is missing or cannot be read only means that everything is built again."""
     try:
-        return msgspec.json.decode(record_path(out, quad).read_bytes(), type=Record)
+        return msgspec.json.decode(record_path(out, quad).read_bytes(), type=QuadRecord)
     except (FileNotFoundError, msgspec.DecodeError):
-        return Record()
+        return QuadRecord()
 
 
 class Manifest(msgspec.Struct):
@@ -76,7 +76,7 @@ def files_of_others(out: Path, quad: Quad) -> set[str]:
 class Note(msgspec.Struct, array_like=True):
     """A change to a record."""
 
-    buckets: dict[int, Entry | None] = {}  # None: removed
+    buckets: dict[int, BucketEntry | None] = {}  # None: removed
     files: list[str] = []
 
 
@@ -91,7 +91,7 @@ class Journal:
         self._parts: dict[int, tuple[int, int]] = {}
         self._size = 0
 
-    def replay(self, record: Record) -> None:
+    def replay(self, record: QuadRecord) -> None:
         if not self.path.exists():
             return
         end = self.path.stat().st_size
@@ -107,7 +107,7 @@ class Journal:
                     break
                 self._apply(record, note, note_size, part_size)
 
-    def add(self, record: Record, note: Note, quad_part: bytes = b"") -> None:
+    def add(self, record: QuadRecord, note: Note, quad_part: bytes = b"") -> None:
         plain = msgspec.msgpack.encode(note)
         with writing(self.path), self.path.open("ab") as stream:
             if stream.tell() != self._size:
@@ -124,7 +124,7 @@ class Journal:
             stream.seek(start)
             return stream.read(size)
 
-    def _apply(self, record: Record, note: Note, note_size: int, part_size: int) -> None:
+    def _apply(self, record: QuadRecord, note: Note, note_size: int, part_size: int) -> None:
         self._size += _FRAME.size + note_size + part_size
         record.files = sorted({*record.files, *note.files})
         record.finished = {}

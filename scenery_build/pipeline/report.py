@@ -7,14 +7,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from scenery_build.errors import SceneryError
-from scenery_build.model.sources import Repair, Summary
+from scenery_build.model.sources import Repair, StageSummary
 from scenery_build.pipeline.messages import Failure
 
 _LISTED_FAILURES = 20
 
 
 @dataclass
-class Report:
+class RunReport:
     quads: list[str] = field(default_factory=list)
     seconds: dict[str, float] = field(default_factory=dict)  # of wall time, by stage
     counts: Counter[str] = field(default_factory=Counter)
@@ -35,7 +35,7 @@ class Report:
         finally:
             self.seconds[stage] = round(self.seconds.get(stage, 0) + time.perf_counter() - start, 3)
 
-    def add(self, summary: Summary) -> None:
+    def add(self, summary: StageSummary) -> None:
         self.repairs += summary.repairs
         self.repair_counts.update(repair.code for repair in summary.repairs)
         for what, (before, after) in summary.points.items():

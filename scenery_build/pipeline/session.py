@@ -6,9 +6,9 @@ from collections import OrderedDict, defaultdict
 from typing import Any
 
 from scenery_build.errors import SceneryError
-from scenery_build.grid import Cell
+from scenery_build.geometry.grid import Cell
 from scenery_build.model.sectors import Sector
-from scenery_build.model.sources import Kind
+from scenery_build.model.sources import SourceKind
 from scenery_build.pipeline.blocks import BlockCache
 from scenery_build.pipeline.job import Job, program_fingerprint
 from scenery_build.pipeline.stamps import Coverage, Stamp
@@ -23,7 +23,7 @@ class Session:
             raise SceneryError("a worker runs another version of scenery-build. Install the same one everywhere.")
         self.job, self.pid, self.store = job, os.getpid(), open_store(job.address)
         self.coverage = Coverage(self.store.coverage())
-        kinds, sources = (Kind.DEM, Kind.LANDCOVER), self.store.sources()
+        kinds, sources = (SourceKind.DEM, SourceKind.LANDCOVER), self.store.sources()
         self.lattices = {kind: self.store.lattices(kind) for kind in kinds}
         self.priorities = {kind: {source.priority for source in sources if source.kind == kind} for kind in kinds}
         self.pieces: dict[str, OrderedDict[Cell | Sector, tuple[Any, Stamp]]] = defaultdict(OrderedDict)

@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from scenery_build.errors import WorkerError
-from scenery_build.grid import Area
+from scenery_build.geometry.grid import Area
 from scenery_build.model.records import AIRPORT
 from scenery_build.model.sectors import Sector
 from scenery_build.pipeline.job import Choices, Job
 from scenery_build.pipeline.messages import Failure, PiecesTask, Request, piece_key
-from scenery_build.pipeline.plan import Plan
-from scenery_build.pipeline.report import Report
+from scenery_build.pipeline.plan import WorkPlan
+from scenery_build.pipeline.report import RunReport
 from scenery_build.pipeline.stamps import Coverage, Stamp
-from scenery_build.progress import Progress
+from scenery_build.runtime.progress import Progress
+from scenery_build.runtime.workers import Workers
 from scenery_build.store import Store
-from scenery_build.workers import Workers
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ class Run:
     choices: Choices
     workers: Workers
     progress: Progress
-    report: Report = field(default_factory=Report)
+    report: RunReport = field(default_factory=RunReport)
 
     @cached_property
     def job(self) -> Job:
@@ -39,8 +39,8 @@ class Run:
         return Job.of(self.store, self.choices)
 
     @cached_property
-    def plan(self) -> Plan:
-        return Plan(self.store, self.choices.inland)
+    def plan(self) -> WorkPlan:
+        return WorkPlan(self.store, self.choices.inland)
 
     @cached_property
     def coverage(self) -> Coverage:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import msgspec
 import xxhash
 
-from scenery_build.arrays import Array
-from scenery_build.grid import Box
-from scenery_build.model.sources import Summary
+from scenery_build.geometry.arrays import Array
+from scenery_build.geometry.grid import Box
+from scenery_build.model.sources import StageSummary
 from scenery_build.pipeline.codec import fingerprint
 
 
@@ -37,7 +37,7 @@ class Degrees(NamedTuple):
 class Stamp(msgspec.Struct, frozen=True):
     key: str
     reads: dict[str, tuple[Degrees, int]]  # by topic: where, and the digest of what lay there
-    summary: Summary
+    summary: StageSummary
 
     @property
     def fingerprint(self) -> str:

@@ -8,21 +8,21 @@ import numpy as np
 import shapely
 
 from scenery_build.errors import MissingElevationError, SceneryError, StoreError, raise_any_interrupt
-from scenery_build.flatten.elevation import Elevation
-from scenery_build.flatten.ground import Ground
+from scenery_build.flatten.elevation import DemMosaic
+from scenery_build.flatten.ground import BucketGround
 from scenery_build.formats.terrain import bucket_files
-from scenery_build.grid import Bucket, Cell
+from scenery_build.geometry.grid import Bucket, Cell
+from scenery_build.geometry.segments import near
 from scenery_build.mesh.bucket import mesh_bucket
 from scenery_build.model.sectors import Sector
 from scenery_build.pipeline.codec import fingerprint
 from scenery_build.pipeline.job import Job
 from scenery_build.pipeline.messages import BucketsTask, Built, Failure, PiecesTask, Wanted
-from scenery_build.pipeline.reader import Reader, stamped_piece
+from scenery_build.pipeline.reader import RecordingReader, stamped_piece
 from scenery_build.pipeline.session import Session, session_of
 from scenery_build.pipeline.stamps import Stamp
 from scenery_build.scene.paths import clipped_paths
 from scenery_build.scene.sector import sector_scene
-from scenery_build.segments import near
 from scenery_build.simplify.outlines import outlines
 from scenery_build.simplify.shores import shores
 
@@ -75,10 +75,10 @@ class SectorBuilder:
         self._job, self.sector = session.job, sector
         self.scene, stamp = stamped_piece(session, sector_scene, sector)
         self._scene_fingerprint = stamp.fingerprint
-        self._elevation = Elevation(Reader(session))
+        self._elevation = DemMosaic(RecordingReader(session))
 
-    def ground(self, bucket: Bucket) -> Ground:
-        return Ground(self._elevation, self.scene.shaping, bucket.box)
+    def ground(self, bucket: Bucket) -> BucketGround:
+        return BucketGround(self._elevation, self.scene.shaping, bucket.box)
 
     def build(self, wanted: Wanted, formats: tuple[str, ...], dry_run: bool) -> Built:
         bucket, quality = Bucket.from_index(wanted.bucket), self._job.choices.quality

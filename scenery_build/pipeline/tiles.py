@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import nullcontext
 
-from scenery_build.files import locked
-from scenery_build.grid import Cell, Quad
+from scenery_build.geometry.grid import Cell, Quad
 from scenery_build.pipeline.finish import Finisher
 from scenery_build.pipeline.group import Group, Order
 from scenery_build.pipeline.record import BUILD_FOLDER, recorded_quads
 from scenery_build.pipeline.stages import Run
+from scenery_build.runtime.files import locked
 
 log = logging.getLogger(__name__)
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from scenery_build.arrays import Array
-from scenery_build.grid import METRES_PER_DEGREE
+from scenery_build.geometry.arrays import Array
+from scenery_build.geometry.grid import METRES_PER_DEGREE
 from scenery_build.model.mesh import SEA_MATERIAL
-from scenery_build.preview.ground import NO_TILE, SAMPLES, Ground
+from scenery_build.preview.ground import NO_TILE, SAMPLES, GroundImage
 from scenery_build.settings.materials import Colour, material_colour
 
 # The light of a relief map comes from the north-west, 45 degrees up.
@@ -24,7 +24,7 @@ def ground_colour(material: str) -> Colour:
     return material_colour(SEA_MATERIAL if material == NO_TILE else material)
 
 
-def plain_rgba(ground: Ground, is_opaque: Callable[[str], bool]) -> Array:
+def plain_rgba(ground: GroundImage, is_opaque: Callable[[str], bool]) -> Array:
     """Bytes [row, column, channel], each the mean of its pixel's samples."""
     table = np.array([(*ground_colour(name), 255 * is_opaque(name)) for name in ground.materials], np.uint16)
     # As one 64-bit number, all four channels are looked up and added at once.
@@ -35,7 +35,7 @@ def plain_rgba(ground: Ground, is_opaque: Callable[[str], bool]) -> Array:
     return (total.view(np.uint16) // SAMPLES**2).astype(np.uint8).reshape(*total.shape, 4)
 
 
-def shaded_rgba(ground: Ground) -> Array:
+def shaded_rgba(ground: GroundImage) -> Array:
     """Level ground keeps its material's colour. Where there is no tile, the colour is the sea's and alpha is 0."""
     rgba = plain_rgba(ground, lambda name: name != NO_TILE)
     light = _light(ground)
@@ -44,7 +44,7 @@ def shaded_rgba(ground: Ground) -> Array:
     return rgba
 
 
-def _light(ground: Ground) -> Array:
+def _light(ground: GroundImage) -> Array:
     frame = ground.frame
     stretch = max(1.0, frame.pixel_m / _TRUE_SLOPE_PIXEL_M) ** _STRETCH_POWER
     # Toward a pole, a column's true width would turn every rounding into a cliff.

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.arrays import Array, Floats, Ints
 from scenery_build.formats.quad.layout import SAMPLES_A_SIDE
-from scenery_build.grid import BUCKET_HEIGHT_DEG, Box, Bucket, bucket_width_deg
-from scenery_build.preview.raster import Frame, interpolate, scan
+from scenery_build.geometry.arrays import Array, Floats, Ints
+from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, Box, Bucket, bucket_width_deg
+from scenery_build.preview.raster import PixelGrid, interpolate, scan
 from scenery_build.preview.selection import Selection
 from scenery_build.query.bounds import reach_of
 
@@ -20,8 +20,8 @@ _OVERVIEW_STEP_DEG = BUCKET_HEIGHT_DEG / SAMPLES_A_SIDE
 _ROUNDING_DEG = 1e-7
 
 
-class Ground(NamedTuple):
-    frame: Frame
+class GroundImage(NamedTuple):
+    frame: PixelGrid
     material: Array  # uint16 rows of `materials`, SAMPLES times as fine as the frame
     materials: tuple[str, ...]  # NO_TILE is the first
     height_m: Array  # float32, NaN where there is no tile; empty if it was not asked for
@@ -46,11 +46,11 @@ class Painter:
         self._plan = functools.lru_cache(maxsize=32)(self._read_plan)
         self._overview = functools.lru_cache(maxsize=32)(selection.scenery.overview)
 
-    def ground(self, frame: Frame, *, heights: bool = True, sharp: bool = False) -> Ground:
+    def ground(self, frame: PixelGrid, *, heights: bool = True, sharp: bool = False) -> GroundImage:
         """From the overviews if they are fine enough; for a vast area always, unless it must be `sharp`."""
         material = np.zeros((frame.rows * SAMPLES, frame.columns * SAMPLES), np.uint16)
         height_m = np.full((frame.rows, frame.columns) if heights else (0, 0), np.nan, np.float32)
-        canvas = Ground(frame, material, (), height_m)
+        canvas = GroundImage(frame, material, (), height_m)
         if 2 * frame.step_deg[1] >= _OVERVIEW_STEP_DEG or (self._selection.is_vast and not sharp):
             self._draw_overviews(canvas)
             if heights:
@@ -63,7 +63,7 @@ class Painter:
     def _codes_of(self, materials: tuple[str, ...]) -> Array:
         return np.array([self._codes.setdefault(name, len(self._codes)) for name in materials], np.uint16)
 
-    def _draw_bucket(self, canvas: Ground, bucket: Bucket, shift_deg: float) -> None:
+    def _draw_bucket(self, canvas: GroundImage, bucket: Bucket, shift_deg: float) -> None:
         fine = _finer(canvas.frame)
         rows, columns = fine.window(bucket.box.shifted(shift_deg))
         shape = rows.stop - rows.start, columns.stop - columns.start
@@ -100,7 +100,7 @@ class Painter:
             lat[np.abs(lat - side) < _ROUNDING_DEG] = side
         return _Plan(lon, lat, height_m, triangles, np.repeat(self._codes_of(tuple(bins)), counts))
 
-    def _draw_overviews(self, canvas: Ground) -> None:
+    def _draw_overviews(self, canvas: GroundImage) -> None:
         for part, shift_deg in canvas.frame.box.parts():
             for quad, reach in self._reaches.items():
                 if reach.intersects(part):
@@ -120,16 +120,16 @@ def compacted(triangles: Ints, vertex_count: int) -> tuple[Ints, Ints]:
     return np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[triangles]
 
 
-def _paste(image: Array, frame: Frame, overview: Array, box: Box) -> None:
+def _paste(image: Array, frame: PixelGrid, overview: Array, box: Box) -> None:
     """Copies the nearest of an overview's values, except where it has no tile."""
     rows, columns = frame.window(box)
     lon, lat = frame.centres()
-    x, y = Frame(box, overview.shape[1], overview.shape[0]).pixels(lon[columns], lat[rows])
+    x, y = PixelGrid(box, overview.shape[1], overview.shape[0]).pixels(lon[columns], lat[rows])
     values = overview[::-1].take(y.astype(int), 0, mode="clip").take(x.astype(int), 1, mode="clip")
     np.copyto(image[rows, columns], values, where=~np.isnan(values) if values.dtype.kind == "f" else values > 0)
 
 
-def _smooth_steps(height_m: Array, frame: Frame) -> None:
+def _smooth_steps(height_m: Array, frame: PixelGrid) -> None:
     """An overview's sample may span many pixels. A mean over that span turns its steps into slopes."""
     # Buckets change their width only at whole degrees.
     degrees, degree_of_row = np.unique(np.floor(frame.centres()[1]), return_inverse=True)
@@ -151,5 +151,5 @@ def _running_mean(rows: Array, span: int) -> Array:
     return np.where(known, total / np.maximum(count, 1), np.nan)
 
 
-def _finer(frame: Frame) -> Frame:
-    return Frame(frame.box, frame.columns * SAMPLES, frame.rows * SAMPLES)
+def _finer(frame: PixelGrid) -> PixelGrid:
+    return PixelGrid(frame.box, frame.columns * SAMPLES, frame.rows * SAMPLES)

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 
 from scenery_build.model.mesh import SEA_MATERIAL
 from scenery_build.preview.colours import ground_colour
-from scenery_build.preview.ground import NO_TILE, SAMPLES, Ground
+from scenery_build.preview.ground import NO_TILE, SAMPLES, GroundImage
 from scenery_build.preview.pictures import FAINT_INK, INK, PAPER, font, lettered
 from scenery_build.settings.materials import Colour
 
@@ -17,7 +17,7 @@ _BESIDE_LABEL_EMS = 7
 _LINE_EMS = 1.6
 
 
-class Entry(NamedTuple):
+class LegendEntry(NamedTuple):
     label: str
     colour: Colour
     share: float  # of the area that is not sea
@@ -29,7 +29,7 @@ class Tally:
     def __init__(self) -> None:
         self._areas: dict[str, float] = defaultdict(float)
 
-    def add(self, ground: Ground) -> None:
+    def add(self, ground: GroundImage) -> None:
         across, down = ground.frame.step_deg
         areas = np.zeros(len(ground.materials))
         for row, shrink in zip(ground.material[::SAMPLES], np.cos(np.radians(ground.frame.centres()[1])), strict=True):
@@ -37,7 +37,7 @@ class Tally:
         for code in np.flatnonzero(areas):
             self._areas[ground.materials[code]] += areas[code] * across * down
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[LegendEntry]:
         """One for each colour that shows, the commonest first and the sea last."""
         by_colour: dict[Colour, dict[str, float]] = defaultdict(dict)
         for name, area in self._areas.items():
@@ -45,10 +45,12 @@ class Tally:
         sea_colour = ground_colour(SEA_MATERIAL)
         sea = by_colour.pop(sea_colour, {})
         total = sum(sum(areas.values()) for areas in by_colour.values())
-        entries = [Entry(_label(areas), colour, sum(areas.values()) / total) for colour, areas in by_colour.items()]
+        entries = [
+            LegendEntry(_label(areas), colour, sum(areas.values()) / total) for colour, areas in by_colour.items()
+        ]
         entries.sort(key=lambda entry: (-entry.share, entry.label))
         if sea:
-            entries.append(Entry(SEA_MATERIAL + (", or no tile" if NO_TILE in sea else ""), sea_colour, 0))
+            entries.append(LegendEntry(SEA_MATERIAL + (", or no tile" if NO_TILE in sea else ""), sea_colour, 0))
         return entries
 
 
@@ -60,7 +62,7 @@ def _label(areas: dict[str, float]) -> str:
     return _PAVEMENTS.get(names[0][:3], f"{names[0]} +{len(names) - 1}")
 
 
-def legend_picture(entries: list[Entry], em_px: int, max_height_px: int) -> Image.Image:
+def legend_picture(entries: list[LegendEntry], em_px: int, max_height_px: int) -> Image.Image:
     """In as many columns as it takes."""
     line_px = round(em_px * _LINE_EMS)
     label_px = max((font(em_px).getlength(lettered(entry.label)) for entry in entries), default=0)

@@ -6,12 +6,12 @@ import textwrap
 import numpy as np
 from PIL import Image, ImageDraw
 
-from scenery_build.grid import Box, wrapped_lon
+from scenery_build.geometry.grid import Box, wrapped_lon
 from scenery_build.preview.colours import shaded_rgba
-from scenery_build.preview.ground import Ground, Painter
+from scenery_build.preview.ground import GroundImage, Painter
 from scenery_build.preview.legend import Tally, legend_picture
 from scenery_build.preview.pictures import FAINT_INK, INK, PAPER, font, lettered, png_bytes
-from scenery_build.preview.raster import Frame, extent_m
+from scenery_build.preview.raster import PixelGrid, extent_m
 from scenery_build.preview.selection import Selection
 
 _WHITE = (255, 255, 255)
@@ -24,7 +24,7 @@ _TICK_STEPS_DEG = (*(step * 10.0**power for power in range(-5, 1) for step in (1
 
 def map_png(selection: Selection, size_px: int, title: str) -> bytes:
     """`size_px` is the longer side of the map itself; the margins and the legend are extra."""
-    frame = Frame.fitted(selection.box, size_px)
+    frame = PixelGrid.fitted(selection.box, size_px)
     ground = Painter(selection).ground(frame)
     picture = Image.fromarray(shaded_rgba(ground)).convert("RGB")
     em = max(11, round(size_px / 90))
@@ -56,13 +56,13 @@ def map_png(selection: Selection, size_px: int, title: str) -> bytes:
     return png_bytes(sheet, selection.credit)
 
 
-def _heights(ground: Ground) -> str:
+def _heights(ground: GroundImage) -> str:
     known = ground.height_m[~np.isnan(ground.height_m)]
     span = f"Heights drawn: {round(known.min()):,} to {round(known.max()):,} m. " if len(known) else ""
     return f"{span}Lit from the north-west. Shares are of the area that is not sea."
 
 
-def _draw_degrees(draw: ImageDraw.ImageDraw, frame: Frame, left: int, top: int, em: int) -> None:
+def _draw_degrees(draw: ImageDraw.ImageDraw, frame: PixelGrid, left: int, top: int, em: int) -> None:
     box, bottom = frame.box, top + frame.rows
     lon, lat = _ticks(box.west, box.east, frame.columns / (9 * em)), _ticks(box.south, box.north, frame.rows / (6 * em))
     across, down = frame.pixels(np.array(lon), np.array(lat))
@@ -89,7 +89,7 @@ def _has_one_scale(box: Box) -> bool:
     return bool(shrinks.min() >= _LEAST_SCALE_RATIO * shrinks.max())
 
 
-def _draw_scale(picture: Image.Image, frame: Frame, em: int) -> None:
+def _draw_scale(picture: Image.Image, frame: PixelGrid, em: int) -> None:
     """True along the map's middle parallel."""
     width_m = extent_m(frame.box)[0]
     power = 10 ** math.floor(math.log10(width_m / 4))
@@ -101,7 +101,7 @@ def _draw_scale(picture: Image.Image, frame: Frame, em: int) -> None:
     _draw_label(draw, left, y - 1.2 * em, f"{length_m / 1000:g} km" if length_m >= 1000 else f"{length_m:g} m", em)
 
 
-def _draw_airports(picture: Image.Image, frame: Frame, selection: Selection, em: int) -> None:
+def _draw_airports(picture: Image.Image, frame: PixelGrid, selection: Selection, em: int) -> None:
     """One whose label would touch a larger airport's is left out."""
     draw = ImageDraw.Draw(picture)
     taken: list[tuple[float, float]] = []

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.arrays import Floats, Ints, offsets_of
-from scenery_build.grid import METRES_PER_DEGREE, Box
+from scenery_build.geometry.arrays import Floats, Ints, offsets_of
+from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
 
 
 def extent_m(box: Box) -> tuple[float, float]:
@@ -15,7 +15,7 @@ def extent_m(box: Box) -> tuple[float, float]:
     return (box.east - box.west) * shrink * METRES_PER_DEGREE, (box.north - box.south) * METRES_PER_DEGREE
 
 
-class Frame(NamedTuple):
+class PixelGrid(NamedTuple):
     """Pixels of equal size in degrees. Row 0 is in the north, and pixel (0, 0) has its centre at (0.5, 0.5)."""
 
     box: Box
@@ -23,13 +23,13 @@ class Frame(NamedTuple):
     rows: int
 
     @classmethod
-    def of(cls, box: Box, pixel_m: float) -> "Frame":
+    def of(cls, box: Box, pixel_m: float) -> "PixelGrid":
         """With pixels that are square on the box's middle parallel."""
         width_m, height_m = extent_m(box)
         return cls(box, max(1, round(width_m / pixel_m)), max(1, round(height_m / pixel_m)))
 
     @classmethod
-    def fitted(cls, box: Box, longer_side_px: int) -> "Frame":
+    def fitted(cls, box: Box, longer_side_px: int) -> "PixelGrid":
         return cls.of(box, max(extent_m(box)) / longer_side_px)
 
     @property
@@ -64,21 +64,21 @@ class Frame(NamedTuple):
             between((box.west - self.box.west) / across, (box.east - self.box.west) / across, self.columns),
         )
 
-    def part(self, column: int, row: int, columns: int, rows: int) -> "Frame":
+    def part(self, column: int, row: int, columns: int, rows: int) -> "PixelGrid":
         """Some of its pixels, or more of the same beyond its sides."""
         across, down = self.step_deg
         west, north = self.box.west + column * across, self.box.north - row * down
-        return Frame(Box(west, north - rows * down, west + columns * across, north), columns, rows)
+        return PixelGrid(Box(west, north - rows * down, west + columns * across, north), columns, rows)
 
 
-class Runs(NamedTuple):
+class PixelRuns(NamedTuple):
     """An image as runs of pixels, row after row, each under one triangle."""
 
     triangle: Ints
     length: Ints
 
 
-def scan(x: Floats, y: Floats, triangles: Ints, columns: int, rows: int) -> Runs:
+def scan(x: Floats, y: Floats, triangles: Ints, columns: int, rows: int) -> PixelRuns:
     """The triangle over each pixel's centre, for triangles that cover the image once.
 
     Where they leave a gap, as at a pole, a run goes on to the next. There are no runs if they miss every centre.
@@ -110,7 +110,7 @@ def scan(x: Floats, y: Floats, triangles: Ints, columns: int, rows: int) -> Runs
     leads = np.diff(row, prepend=-1) > 0
     start[leads] = row[leads] * columns
     start[:1] = 0
-    return Runs(triangle, np.diff(start, append=columns * rows))
+    return PixelRuns(triangle, np.diff(start, append=columns * rows))
 
 
 def _northern_first(y: Floats, one: Ints, other: Ints) -> tuple[Ints, Ints]:

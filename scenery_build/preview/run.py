@@ -3,15 +3,15 @@
 import logging
 from pathlib import Path
 
-from scenery_build.files import write_atomically
-from scenery_build.grid import Area
+from scenery_build.geometry.grid import Area
 from scenery_build.preview.earth.files import write_kml, write_kmz
 from scenery_build.preview.map import map_png
 from scenery_build.preview.scene import scene_of
 from scenery_build.preview.selection import Selection
 from scenery_build.preview.textures import write_textures
 from scenery_build.preview.viewer import viewer_html
-from scenery_build.verify.report import Report
+from scenery_build.runtime.files import write_atomically
+from scenery_build.verify.report import VerifyReport
 from scenery_build.verify.run import verify_folder
 
 log = logging.getLogger(__name__)
@@ -55,7 +55,7 @@ def write_preview(
     return [path]
 
 
-def _report(selection: Selection, wanted: bool | None) -> Report | None:
+def _report(selection: Selection, wanted: bool | None) -> VerifyReport | None:
     if wanted is None and not selection.is_small:
         log.info("The area is large, so it is not checked for faults. --faults checks it.")
         return None

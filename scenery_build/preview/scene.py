@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.arrays import Array, Bools, Floats, offsets_of
 from scenery_build.formats.glb import Primitive, encode_glb
-from scenery_build.geodesy import east_north_up, to_ecef
-from scenery_build.grid import wrapped_lon
+from scenery_build.geometry.arrays import Array, Bools, Floats, offsets_of
+from scenery_build.geometry.geodesy import east_north_up, to_ecef
+from scenery_build.geometry.grid import wrapped_lon
 from scenery_build.model.mesh import SEA_MATERIAL
 from scenery_build.preview.ground import SAMPLES, Painter, compacted
-from scenery_build.preview.raster import Frame
+from scenery_build.preview.raster import PixelGrid
 from scenery_build.preview.selection import Selection
 from scenery_build.settings.materials import material_colour
 
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 _MAX_GRID_CELLS = 300_000
 
 
-class Scene(NamedTuple):
+class ModelScene(NamedTuple):
     origin: tuple[float, float]  # longitude and latitude, at sea level
     primitives: list[Primitive]
     detail: str  # in words
@@ -53,7 +53,7 @@ class _Axes:
         return np.asarray((ecef_m - self._origin_m) @ self.from_ecef, np.float32)
 
 
-def scene_of(selection: Selection, max_triangles: int, *, textured: bool) -> Scene:
+def scene_of(selection: Selection, max_triangles: int, *, textured: bool) -> ModelScene:
     """At the finest level of detail that keeps to `max_triangles`, or else as a grid over the quads' overviews."""
     box = selection.built_box
     origin = wrapped_lon((box.west + box.east) / 2), (box.south + box.north) / 2
@@ -65,7 +65,7 @@ def scene_of(selection: Selection, max_triangles: int, *, textured: bool) -> Sce
         pieces, detail = _bucket_pieces(selection, axes, level, textured)
     if level != 0 or selection.is_vast:
         log.info("The area is large, so the model is %s. A smaller area gives more.", detail)
-    return Scene(origin, [_joined(material, pieces[material]) for material in sorted(pieces)], detail)
+    return ModelScene(origin, [_joined(material, pieces[material]) for material in sorted(pieces)], detail)
 
 
 def _bucket_pieces(
@@ -92,8 +92,8 @@ def _bucket_pieces(
 
 def _grid_pieces(selection: Selection, axes: _Axes, cells: int) -> tuple[dict[str, list[_Piece]], str]:
     box = selection.built_box
-    square = Frame.fitted(box, 10_000)
-    frame = Frame.fitted(box, max(1, int(10_000 * (cells / square.columns / square.rows) ** 0.5)))
+    square = PixelGrid.fitted(box, 10_000)
+    frame = PixelGrid.fitted(box, max(1, int(10_000 * (cells / square.columns / square.rows) ** 0.5)))
     ground = Painter(selection).ground(frame)
     around = np.pad(np.nan_to_num(ground.height_m), 1, mode="edge")
     if box.east - box.west == 360:

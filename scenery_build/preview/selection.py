@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from scenery_build.arrays import Bools, Floats
 from scenery_build.errors import InputError
-from scenery_build.grid import EDGE_TOLERANCE_DEG, WORLD, Area, Box, Bucket, Quad, wrapped_lon
+from scenery_build.geometry.arrays import Bools, Floats
+from scenery_build.geometry.grid import EDGE_TOLERANCE_DEG, WORLD, Area, Box, Bucket, Quad, wrapped_lon
 from scenery_build.model.airport import Airport, Navaid, Runway
 from scenery_build.query import open_scenery
 from scenery_build.query.bounds import boxes_of, overlapping, reach_of

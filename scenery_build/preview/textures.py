@@ -7,13 +7,13 @@ from pathlib import Path
 from PIL import Image
 
 from scenery_build.errors import InputError
-from scenery_build.files import write_atomically
 from scenery_build.model.mesh import WATER
 from scenery_build.preview.colours import plain_rgba
 from scenery_build.preview.ground import NO_TILE, Painter
 from scenery_build.preview.pictures import png_bytes
-from scenery_build.preview.raster import Frame
+from scenery_build.preview.raster import PixelGrid
 from scenery_build.preview.selection import Selection
+from scenery_build.runtime.files import write_atomically
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ _SIDECAR = b'<PAMDataset><SRS dataAxisToSRSAxisMapping="2,1">EPSG:4326</SRS></PA
 
 def write_textures(selection: Selection, path: Path, pixel_m: float) -> Iterator[Path]:
     """Writes and yields `path`; or, if that would be too large, NAME-ROW-COLUMN.png for each piece with scenery."""
-    whole = Frame.of(selection.box, pixel_m)
+    whole = PixelGrid.of(selection.box, pixel_m)
     rows, columns = range(0, whole.rows, MAX_SIDE_PX), range(0, whole.columns, MAX_SIDE_PX)
     if len(rows) * len(columns) > MAX_FILES:
         raise InputError(
@@ -51,7 +51,7 @@ def write_textures(selection: Selection, path: Path, pixel_m: float) -> Iterator
                 yield piece
 
 
-def _texture(painter: Painter, frame: Frame) -> Image.Image:
+def _texture(painter: Painter, frame: PixelGrid) -> Image.Image:
     picture = Image.new("RGBA", (frame.columns, frame.rows))
     strip_rows = _STRIP_PIXELS // frame.columns
     for row in range(0, frame.rows, strip_rows):
@@ -61,7 +61,7 @@ def _texture(painter: Painter, frame: Frame) -> Image.Image:
     return picture
 
 
-def _world_file(frame: Frame) -> bytes:
+def _world_file(frame: PixelGrid) -> bytes:
     """The pixel's size, two rotations, and the centre of the north-west pixel."""
     (across, down), (lon, lat) = frame.step_deg, frame.centres()
     return "".join(f"{number:.15f}\n" for number in (across, 0, 0, -down, lon[0], lat[0])).encode()

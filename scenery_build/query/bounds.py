@@ -5,8 +5,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scenery_build.arrays import Bools, Floats
-from scenery_build.grid import WORLD, Box, Quad, bucket_width_deg
+from scenery_build.geometry.arrays import Bools, Floats
+from scenery_build.geometry.grid import WORLD, Box, Quad, bucket_width_deg
 
 Bounds: TypeAlias = tuple[float, float, float, float] | None
 

@@ -13,12 +13,12 @@ from scenery_build.formats.quad.chunks import Chunks
 from scenery_build.formats.quad.layout import FOLDER
 from scenery_build.formats.quad.reader import QuadFile
 from scenery_build.formats.quad.tile import Tile
-from scenery_build.grid import Bucket, Quad
+from scenery_build.geometry.grid import Bucket, Quad
 from scenery_build.model.airport import Airport, Navaid
 from scenery_build.query.bounds import Bounds, boxes_of, overlapping, reach_of
 
 if TYPE_CHECKING:
-    from scenery_build.query.surface import Surface
+    from scenery_build.query.surface import TileSurface
 
 # Each open file holds a descriptor, and each surface up to a few megabytes.
 _OPEN_FILES = 32
@@ -85,9 +85,9 @@ def _opened(quad: Quad, source: Path | QuadFile) -> QuadFile:
     return file
 
 
-def _surface(file: QuadFile, bucket: Bucket) -> "Surface | None":
+def _surface(file: QuadFile, bucket: Bucket) -> "TileSurface | None":
     if bucket not in file:
         return None
-    from scenery_build.query.surface import Surface  # Other questions do without numba.
+    from scenery_build.query.surface import TileSurface  # Other questions do without numba.
 
-    return Surface(Tile(bucket, file.bucket_chunks(bucket)))
+    return TileSurface(Tile(bucket, file.bucket_chunks(bucket)))

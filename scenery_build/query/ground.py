@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scenery_build.arrays import Floats, Ints
 from scenery_build.formats.quad.numbers import bucket_numbers
-from scenery_build.grid import BUCKET_HEIGHT_DEG, Bucket
+from scenery_build.geometry.arrays import Floats, Ints
+from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, Bucket
 
 if TYPE_CHECKING:
-    from scenery_build.query.surface import Surface
+    from scenery_build.query.surface import TileSurface
 
 # More than float32 moves a vertex.
 _ROUNDING_M = 0.002
@@ -27,7 +27,7 @@ class Ground(NamedTuple):
     materials: tuple[str, ...]  # the first is ""
 
 
-def ground_at(lon: Floats, lat: Floats, surface_of: Callable[[Bucket], "Surface | None"]) -> Ground:
+def ground_at(lon: Floats, lat: Floats, surface_of: Callable[[Bucket], "TileSurface | None"]) -> Ground:
     shape, lon, lat = lon.shape, lon.ravel(), lat.ravel()
     elevation_m, material, codes = np.full(len(lon), np.nan), np.zeros(len(lon), np.uint16), {"": 0}
 

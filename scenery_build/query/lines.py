@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from scenery_build.arrays import offsets_of
-from scenery_build.formats.quad.chunks import Chunks, Runs
+from scenery_build.formats.quad.chunks import Chunks, RowRuns
 from scenery_build.formats.quad.layout import LAYERS, UNITS_PER_DEGREE
 from scenery_build.formats.quad.lines import joined, line_name, read_lines, selected
-from scenery_build.grid import Box
+from scenery_build.geometry.arrays import offsets_of
+from scenery_build.geometry.grid import Box
 from scenery_build.model.mesh import Paths
 from scenery_build.query.bounds import overlapping
 
@@ -17,7 +17,7 @@ def lines_in(holders: Iterable[Chunks], tag: str, layer: str, boxes: list[Box]) 
     if layer not in LAYERS:
         raise ValueError(f"there is no layer {layer!r}: choose from {', '.join(LAYERS)}")
     prefix = line_name(layer, "")
-    found: dict[str, list[Runs]] = {}
+    found: dict[str, list[RowRuns]] = {}
     for chunks in holders:
         if wanted := {number: name for number, name in enumerate(chunks.names) if name.startswith(prefix)}:
             lines = read_lines(chunks, tag)

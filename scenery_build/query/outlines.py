@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Bools, Floats, Geometries, Ints, offsets_of
 from scenery_build.formats.quad.layout import UNITS_PER_DEGREE
 from scenery_build.formats.quad.tile import Tile, unbinned
 from scenery_build.formats.quad.topology import twins, welded
-from scenery_build.grid import METRES_PER_DEGREE, Box
+from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints, offsets_of
+from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
+from scenery_build.geometry.shapes import mended, polygons_in
 from scenery_build.query.rings import patch_rings
-from scenery_build.shapes import mended, polygons_in
 
 # A vertex of the rim that is this near a meridian lies on it.
 _ON_MERIDIAN_M = 0.004

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.arrays import Array, Floats
 from scenery_build.formats.quad.layout import SAMPLES_A_SIDE
 from scenery_build.formats.quad.reader import QuadFile
-from scenery_build.grid import ROWS_PER_DEGREE, Box
+from scenery_build.geometry.arrays import Array, Floats
+from scenery_build.geometry.grid import ROWS_PER_DEGREE, Box
 from scenery_build.query.ground import Ground
 
 

@@ -7,8 +7,8 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from scenery_build.geodesy import SEMI_MAJOR_M
-from scenery_build.grid import Quad
+from scenery_build.geometry.geodesy import SEMI_MAJOR_M
+from scenery_build.geometry.grid import Quad
 from scenery_build.model.airport import Airport, Navaid, NavaidKind
 from scenery_build.query.bounds import reach_of
 

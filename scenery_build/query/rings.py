@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from scenery_build.arrays import Array, Bools, Ints, offsets_of, row_of_each
-from scenery_build.compiled import kernel
 from scenery_build.formats.quad.topology import chained, outline_edges
+from scenery_build.geometry.arrays import Array, Bools, Ints, offsets_of, row_of_each
+from scenery_build.runtime.kernels import kernel
 
 
 def patch_rings(

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from scenery_build.arrays import Floats
 from scenery_build.formats.quad.tile import Tile
-from scenery_build.grid import Box
+from scenery_build.geometry.arrays import Floats
+from scenery_build.geometry.grid import Box
 from scenery_build.query.bounds import overlapping
 
 MOST_POINTS = 50_000_000

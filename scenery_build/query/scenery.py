@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scenery_build.arrays import Array, Floats
 from scenery_build.formats.quad.tile import Tile
-from scenery_build.grid import Bucket, Quad
+from scenery_build.geometry.arrays import Array, Floats
+from scenery_build.geometry.grid import Bucket, Quad
 from scenery_build.model.airport import Airport, Navaid
 from scenery_build.model.mesh import Paths
 from scenery_build.query import places

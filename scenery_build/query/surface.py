@@ -2,17 +2,17 @@
 
 import math
 
-from scenery_build.arrays import Floats, Ints
-from scenery_build.formats.quad.locator import Locator
 from scenery_build.formats.quad.tile import Tile, unbinned
+from scenery_build.geometry.arrays import Floats, Ints
+from scenery_build.geometry.locator import TriangleLocator
 
 
-class Surface:
+class TileSurface:
     def __init__(self, tile: Tile) -> None:
         bins = tile.bins()
         self.materials = tuple(bins)
         triangles, self._material_of = unbinned(bins)
-        self._locator = Locator(tile.bucket, tile.positions_m, triangles, math.isqrt(len(triangles)))
+        self._locator = TriangleLocator(tile.bucket, tile.positions_m, triangles, math.isqrt(len(triangles)))
 
     def at(self, lon: Floats, lat: Floats) -> tuple[Ints, Floats, Floats]:
         """The index in `materials` and the height at each place, and the metres by which it misses the mesh."""

@@ -10,19 +10,19 @@ from typing import IO, NamedTuple
 import msgspec
 
 from scenery_build.errors import InputError
-from scenery_build.files import PARTIAL_SUFFIX, locked, replacing, write_atomically
 from scenery_build.formats.quad.layout import FOLDER, quad_path
-from scenery_build.grid import Area, Quad
+from scenery_build.geometry.grid import Area, Quad
 from scenery_build.pipeline.record import BUILD_FOLDER, Journal, Manifest, read_manifest, record_path
-from scenery_build.progress import Advance
+from scenery_build.runtime.files import PARTIAL_SUFFIX, locked, replacing, write_atomically
+from scenery_build.runtime.progress import Advance
+from scenery_build.runtime.workers import results_in_order
 from scenery_build.verify.listing import files_under, listed_quads, require_scenery
-from scenery_build.workers import results_in_order
 
 _CHUNK_BYTES = 1 << 20
 _UNIX = 3
 
 
-class Archive(NamedTuple):
+class WrittenArchive(NamedTuple):
     path: Path
     files: int
     size_bytes: int
@@ -30,7 +30,7 @@ class Archive(NamedTuple):
 
 def package_quads(
     root: Path, out: Path, *, area: Area | None = None, jobs: int | None = None, progress: Advance | None = None
-) -> list[Archive]:
+) -> list[WrittenArchive]:
     """Of the quads that an area touches, or of all. Every record is checked before any archive is written."""
     require_scenery(root)
     built = listed_quads(root / "Terrain", "").keys() | listed_quads(root / FOLDER, ".quad").keys()
@@ -78,7 +78,7 @@ def _whole_record(root: Path, quad: Quad) -> Manifest:
     return record
 
 
-def _package(root: Path, out: Path, task: tuple[Quad, Manifest]) -> Archive:
+def _package(root: Path, out: Path, task: tuple[Quad, Manifest]) -> WrittenArchive:
     quad, record = task
     names = {*files_under(root, f"Terrain/{quad.name}"), *record.files}
     if (root / (quad_file := quad_path(Path(), quad).as_posix())).is_file():
@@ -95,7 +95,7 @@ def _package(root: Path, out: Path, task: tuple[Quad, Manifest]) -> Archive:
     with path.open("rb") as file:
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     write_atomically(out / f"{path.name}.sha256", _sum_line(sha256, path.name).encode())
-    return Archive(path, len(names), path.stat().st_size)
+    return WrittenArchive(path, len(names), path.stat().st_size)
 
 
 def _opened(path: Path) -> IO[bytes]:

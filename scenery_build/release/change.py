@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.arrays import Floats
 from scenery_build.errors import InputError
-from scenery_build.geodesy import to_ecef
-from scenery_build.grid import Bucket
+from scenery_build.geometry.arrays import Floats
+from scenery_build.geometry.geodesy import to_ecef
+from scenery_build.geometry.grid import Bucket
 from scenery_build.model.mesh import PAINT_PREFIX, WATER
-from scenery_build.verify.ground import Ground
-from scenery_build.verify.report import Kind, Report
+from scenery_build.verify.ground import GroundTriangles
+from scenery_build.verify.report import FaultKind, VerifyReport
 from scenery_build.verify.tile import load_tile
 
 # The even grid on which the mean change is taken has about as many points as the meshes have vertices.
 _MIN_SAMPLES_PER_SIDE = 16
-_UNLOADED = (Kind.UNREADABLE, Kind.INDEX, Kind.MISSING_FILE)
+_UNLOADED = (FaultKind.UNREADABLE, FaultKind.INDEX, FaultKind.MISSING_FILE)
 
 
 class BucketChange(NamedTuple):
@@ -50,18 +50,18 @@ def bucket_change(bucket: Bucket, before: Path | None, after: Path | None) -> Bu
     )
 
 
-def _ground(root: Path | None, bucket: Bucket) -> Ground | None:
+def _ground(root: Path | None, bucket: Bucket) -> GroundTriangles | None:
     if root is None:
         return None
-    report = Report()
+    report = VerifyReport()
     tile = load_tile(root, bucket, report)
     if not tile.whole:
         fault = [fault for fault in report.faults if fault.kind in _UNLOADED][-1]
         raise InputError(f"cannot compare {root / fault.file}: {fault.message}")
-    return Ground.of([tile]) if tile.files else None
+    return GroundTriangles.of([tile]) if tile.files else None
 
 
-def _areas_km2(ground: Ground | None) -> dict[str, float]:
+def _areas_km2(ground: GroundTriangles | None) -> dict[str, float]:
     """Of each material, at sea level."""
     areas_km2: dict[str, float] = defaultdict(float)
     if ground and ground.runs:
@@ -77,7 +77,9 @@ def _land_km2(areas_km2: dict[str, float]) -> float:
     return round(sum((km2 for material, km2 in areas_km2.items() if material not in WATER), 0.0), 4)
 
 
-def _height_change(bucket: Bucket, old: Ground | None, new: Ground | None) -> tuple[float, tuple[float, float], float]:
+def _height_change(
+    bucket: Bucket, old: GroundTriangles | None, new: GroundTriangles | None
+) -> tuple[float, tuple[float, float], float]:
     """The largest change is sought at the vertices of both meshes too, since a peak or a pit always is one."""
     grounds = [ground for ground in (old, new) if ground]
     side = max([_MIN_SAMPLES_PER_SIDE, *(int(len(ground.lon) ** 0.5) for ground in grounds)])
@@ -94,7 +96,7 @@ def _height_change(bucket: Bucket, old: Ground | None, new: Ground | None) -> tu
     )
 
 
-def _heights_m(ground: Ground | None, lon: Floats, lat: Floats) -> Floats:
+def _heights_m(ground: GroundTriangles | None, lon: Floats, lat: Floats) -> Floats:
     from scenery_build.verify.heights import heights_at  # it loads numba, which equal folders need not wait for
 
     return heights_at(ground, 0, lon, lat) if ground else np.zeros(len(lon))

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from scenery_build.errors import InputError
 from scenery_build.formats.stg import BASE, OBJECT, read_stg
-from scenery_build.grid import Area, Bucket, Cell
-from scenery_build.progress import Advance
+from scenery_build.geometry.grid import Area, Bucket, Cell
 from scenery_build.release.change import BucketChange, bucket_change
+from scenery_build.runtime.progress import Advance
+from scenery_build.runtime.workers import results_in_order
 from scenery_build.verify.listing import files_under, listed_buckets, listed_cells, require_scenery, stg_name
-from scenery_build.verify.report import Report
-from scenery_build.workers import results_in_order
+from scenery_build.verify.report import VerifyReport
 
 OTHER_FOLDERS = ("Airports", "Models", "NavData", "Quads")
 
@@ -46,7 +46,7 @@ def compare_folders(
         require_scenery(root)
         if not (root / "Terrain").is_dir():
             raise InputError(f"{root} has no Terrain/ to compare. Build it without `--format quad`.")
-    cells = listed_cells(before, Report()) | listed_cells(after, Report())
+    cells = listed_cells(before, VerifyReport()) | listed_cells(after, VerifyReport())
     if area:
         cells.intersection_update(area.cells())
     changes, unchanged = [], 0
@@ -59,7 +59,7 @@ def compare_folders(
 
 
 def _compare_cell(before: Path, after: Path, area: Area | None, cell: Cell) -> tuple[list[BucketChange], int]:
-    old, new = (set(listed_buckets(root, cell, Report())) for root in (before, after))
+    old, new = (set(listed_buckets(root, cell, VerifyReport())) for root in (before, after))
     buckets = [bucket for bucket in sorted(old | new) if area is None or area.holds(bucket)]
     changes = [
         bucket_change(bucket, before if bucket in old else None, after if bucket in new else None)

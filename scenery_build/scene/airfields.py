@@ -12,20 +12,20 @@ from scenery_build.airports.plan import plan_airport
 from scenery_build.airports.surface import fit_surface
 from scenery_build.airports.taxiways import REACH_M as TAXIWAY_REACH_M
 from scenery_build.airports.taxiways import may_be_mapped
-from scenery_build.arrays import Geometries
-from scenery_build.flatten.elevation import Elevation
-from scenery_build.flatten.influence import Standing
+from scenery_build.flatten.elevation import DemMosaic
+from scenery_build.flatten.influence import Precedence
 from scenery_build.flatten.shaping import Zone
-from scenery_build.geodesy import lon_nearest
-from scenery_build.grid import Box, turns_toward
-from scenery_build.inputs import Inputs
+from scenery_build.geometry.arrays import Geometries
+from scenery_build.geometry.geodesy import lon_nearest
+from scenery_build.geometry.grid import Box, turns_toward
+from scenery_build.geometry.segments import outlines
+from scenery_build.geometry.shapes import moved_east, pairs_within
 from scenery_build.model.airport import Airport, Navaid
 from scenery_build.model.features import Layer
-from scenery_build.model.layout import Surface
-from scenery_build.model.scene import Label, Look
+from scenery_build.model.inputs import Inputs
+from scenery_build.model.layout import AirportSurface
+from scenery_build.model.scene import Appearance, Label
 from scenery_build.model.sources import Repair
-from scenery_build.segments import outlines
-from scenery_build.shapes import moved_east, pairs_within
 
 _NAVAID_REACH_M = 20_000.0
 # A field blends into the land over its own width, within these bounds.
@@ -34,11 +34,11 @@ _SHORE_DEG = 5e-5
 
 
 @dataclass(frozen=True)
-class Planned:
+class PlannedAirport:
     airport: Airport
     navaids: list[Navaid]
     plan: Airfield
-    surface: Surface
+    surface: AirportSurface
     repairs: list[Repair]
     shift_deg: float  # from the plan's longitudes to the cell's
 
@@ -54,7 +54,7 @@ class Planned:
 
     @property
     def field_label(self) -> Label:
-        return Label(Look(GRASS, self.airport.ident))
+        return Label(Appearance(GRASS, self.airport.ident))
 
     def pavement_outlines(self) -> Geometries:
         return np.asarray(moved_east(np.array([pavement.outline for pavement in self.plan.pavements]), self.shift_deg))
@@ -62,7 +62,11 @@ class Planned:
     def pavement_labels(self) -> list[Label]:
         origin = self.plan.origin[0] + self.shift_deg, self.plan.origin[1]
         return [
-            Label(Look(material, self.airport.ident, () if texture is None else (*origin, *texture.ravel().tolist())))
+            Label(
+                Appearance(
+                    material, self.airport.ident, () if texture is None else (*origin, *texture.ravel().tolist())
+                )
+            )
             for material, _, texture in self.plan.pavements
         ]
 
@@ -70,16 +74,16 @@ class Planned:
         surface = self.surface._replace(west=self.surface.west + self.shift_deg)
         field = self.field
         blend_m = min(max(2 * field.area / field.length * 1e5, _NARROWEST_BLEND_M), _WIDEST_BLEND_M)
-        yield replace(Zone.of(Standing.FIELD, outlines(np.array([field]))[0], blend_m), surface=surface)
+        yield replace(Zone.of(Precedence.FIELD, outlines(np.array([field]))[0], blend_m), surface=surface)
         shapely.prepare(sea)
         if len(sea := sea[shapely.intersects(sea, field)]):
             pavements = self.pavement_outlines()
             if len(afloat := np.unique(pairs_within(pavements, shapely.STRtree(sea), _SHORE_DEG)[0])):
                 fill = outlines(np.array([shapely.union_all(pavements[afloat])]))[0]
-                yield replace(Zone.of(Standing.FILL, fill, 1.0), surface=surface)
+                yield replace(Zone.of(Precedence.FILL, fill, 1.0), surface=surface)
 
 
-def planned_airports(inputs: Inputs, box: Box, elevation: Elevation) -> tuple[list[Planned], list[Airport]]:
+def planned_airports(inputs: Inputs, box: Box, elevation: DemMosaic) -> tuple[list[PlannedAirport], list[Airport]]:
     """Those that can shape the ground within the box, smallest first; and those with nothing to lay on land."""
     planned, unplanned = [], []
     for airport in inputs.airports(box):
@@ -92,7 +96,9 @@ def planned_airports(inputs: Inputs, box: Box, elevation: Elevation) -> tuple[li
         mapped = inputs.features(layers, here.grown_m(TAXIWAY_REACH_M))
         if plan := plan_airport(airport, navaids, mapped, inputs.airport_settings):
             shift_deg = turns_toward(plan.origin[0], box.west)
-            planned.append(Planned(airport, navaids, plan, *fit_surface(airport, plan, elevation.heights_m), shift_deg))
+            planned.append(
+                PlannedAirport(airport, navaids, plan, *fit_surface(airport, plan, elevation.heights_m), shift_deg)
+            )
         else:
             unplanned.append(airport)
     return sorted(planned, key=lambda own: (own.plan.field.area, own.airport.ident)), unplanned

@@ -2,25 +2,25 @@
 
 import numpy as np
 
-from scenery_build.arrays import Floats, Geometries, Ints
-from scenery_build.grid import Box
+from scenery_build.geometry.arrays import Floats, Geometries, Ints
+from scenery_build.geometry.grid import Box
+from scenery_build.geometry.segments import canonical, near, outlines
 from scenery_build.model.scene import (
     DEFAULT_MATERIAL,
     FOLD,
     NO_LABEL,
     SNAP_REACH_DEG,
     UNITS_PER_DEGREE,
+    Appearance,
     Edges,
     Label,
-    Look,
 )
-from scenery_build.segments import canonical, near, outlines
 
 
 class Canvas:
     def __init__(self, box: Box) -> None:
         self._box = box.grown(SNAP_REACH_DEG, SNAP_REACH_DEG)
-        self.labels = [Label(Look(DEFAULT_MATERIAL), is_cover=True)]
+        self.labels = [Label(Appearance(DEFAULT_MATERIAL), is_cover=True)]
         self._parts = [(np.empty((0, 4), np.int32), np.empty((0, 2), np.int32), np.empty(0, bool))]
 
     def add(

@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from scenery_build.arrays import Geometries
-from scenery_build.grid import Cell
-from scenery_build.inputs import Inputs
+from scenery_build.geometry.arrays import Geometries
+from scenery_build.geometry.grid import Cell
+from scenery_build.geometry.segments import dilated, enclosed, outlines
+from scenery_build.model.inputs import Inputs
 from scenery_build.model.rasters import Window
-from scenery_build.model.sources import Kind, Repair
-from scenery_build.segments import dilated, enclosed, outlines
+from scenery_build.model.sources import Repair, SourceKind
 
 _PLAINLY_LAND_M = 50.0
 _MOST_SAMPLES = 48
 
 
 def sea_on_high_ground(inputs: Inputs, cell: Cell, sea: Geometries) -> list[Repair]:
-    levels = inputs.levels(Kind.DEM, cell.box) if len(sea) else []
+    levels = inputs.levels(SourceKind.DEM, cell.box) if len(sea) else []
     for priority, lattice in levels:
         whole = Window.around(lattice, cell.box)
         # At least two posts apart, so that a sample with sea all round it is clear of any blur at the shore.
@@ -28,7 +28,9 @@ def sea_on_high_ground(inputs: Inputs, cell: Cell, sea: Geometries) -> list[Repa
         offshore = ~dilated(ashore, 1)[1:-1, 1:-1]
         height_m = np.zeros(offshore.shape)
         for row in np.flatnonzero(offshore.any(axis=1)):
-            for sheet in inputs.sheets(Kind.DEM, priority, whole._replace(row=whole.row + int(rows[row]), rows=1)):
+            for sheet in inputs.sheets(
+                SourceKind.DEM, priority, whole._replace(row=whole.row + int(rows[row]), rows=1)
+            ):
                 height_m[row] = np.fmax(height_m[row], sheet.values[0, columns] * offshore[row])
         row, column = np.unravel_index(height_m.argmax(), height_m.shape)
         if (highest_m := height_m[row, column]) >= _PLAINLY_LAND_M:

@@ -6,14 +6,14 @@ import numpy as np
 
 from scenery_build.airports.fixtures import standalone
 from scenery_build.airports.furnish import furnish
-from scenery_build.arrays import Floats
-from scenery_build.grid import Bucket, wrapped_lon
-from scenery_build.inputs import Inputs
+from scenery_build.geometry.arrays import Floats
+from scenery_build.geometry.grid import Bucket, wrapped_lon
 from scenery_build.model.airport import Airport
+from scenery_build.model.inputs import Inputs
 from scenery_build.model.layout import Furniture, HeightsAt
 from scenery_build.model.mesh import Placement
 from scenery_build.model.sectors import Sector
-from scenery_build.scene.airfields import Planned
+from scenery_build.scene.airfields import PlannedAirport
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Furnishings:
 
 
 def furnishings(
-    inputs: Inputs, sector: Sector, airports: list[Planned], unplanned: list[Airport], ground: HeightsAt
+    inputs: Inputs, sector: Sector, airports: list[PlannedAirport], unplanned: list[Airport], ground: HeightsAt
 ) -> Furnishings:
     settings = inputs.airport_settings
     loose = [

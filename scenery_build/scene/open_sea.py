@@ -10,21 +10,21 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from scenery_build.flatten.elevation import Elevation
-from scenery_build.flatten.influence import Standing
+from scenery_build.flatten.elevation import DemMosaic
+from scenery_build.flatten.influence import Precedence
 from scenery_build.flatten.shaping import Zone
-from scenery_build.grid import METRES_PER_DEGREE, Box, Bucket, turns_toward
-from scenery_build.inputs import Inputs
+from scenery_build.geometry.grid import METRES_PER_DEGREE, Box, Bucket, turns_toward
+from scenery_build.geometry.segments import outlines
+from scenery_build.model.inputs import Inputs
 from scenery_build.model.mesh import SEA_MATERIAL
 from scenery_build.scene.waters import WIDEST_SHORE_M, WaterArea, shore_blend_m
-from scenery_build.segments import outlines
 from scenery_build.simplify.outlines import PATH_MARGIN_M
 from scenery_build.simplify.shores import shores
 
 _NARROWEST_STRIP_M = 0.6
 
 
-def open_sea_around(inputs: Inputs, box: Box, elevation: Elevation) -> tuple[list[Bucket], list[WaterArea]]:
+def open_sea_around(inputs: Inputs, box: Box, elevation: DemMosaic) -> tuple[list[Bucket], list[WaterArea]]:
     """The buckets in and around a box that have no land, and the strips that can shape the ground there."""
     around = box.grown_m(PATH_MARGIN_M + WIDEST_SHORE_M)
     cells = [cell for cell, _ in around.cells_touched()]
@@ -40,7 +40,7 @@ def open_sea_around(inputs: Inputs, box: Box, elevation: Elevation) -> tuple[lis
         strip = _strip(bucket, sea)
         if not shapely.covers(inputs.piece(shores, bucket.cell).sea, shapely.box(*strip)).any():
             polygon = shapely.box(*strip.shifted(turns_toward(strip.west, box.west)))
-            zone = Zone.of(Standing.SEA, outlines(np.array([polygon]))[0], shore_blend_m(elevation, bucket.cell))
+            zone = Zone.of(Precedence.SEA, outlines(np.array([polygon]))[0], shore_blend_m(elevation, bucket.cell))
             strips.append(WaterArea(SEA_MATERIAL, polygon, replace(zone, level_m=0.0)))
     return landless, strips
 

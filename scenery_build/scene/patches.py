@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from scenery_build.flatten.elevation import Elevation
-from scenery_build.flatten.influence import Standing
+from scenery_build.flatten.elevation import DemMosaic
+from scenery_build.flatten.influence import Precedence
 from scenery_build.flatten.shaping import Zone
-from scenery_build.grid import Box
-from scenery_build.inputs import Inputs
+from scenery_build.geometry.grid import Box
+from scenery_build.geometry.segments import outlines
 from scenery_build.model.features import Features, Layer
+from scenery_build.model.inputs import Inputs
 from scenery_build.model.mesh import SEA_MATERIAL, STILL_WATER
-from scenery_build.segments import outlines
 
 PATCH_BLEND_M = 50.0
 
@@ -23,7 +23,7 @@ def patches_around(inputs: Inputs, box: Box) -> Features:
     return patches[np.argsort(patches.rank, kind="stable")]
 
 
-def patch_zones(patches: Features, elevation: Elevation) -> list[Zone]:
+def patch_zones(patches: Features, elevation: DemMosaic) -> list[Zone]:
     """For those that set a height, and for water, which has to be level whether it is given a height or not."""
     zones = []
     for polygon, material, height_m in zip(patches.geometry, patches.material, patches.height_m.tolist(), strict=True):
@@ -33,6 +33,6 @@ def patch_zones(patches: Features, elevation: Elevation) -> list[Zone]:
             shore_m = elevation.heights_m(*shapely.get_coordinates(polygon).T)
             height_m = float(np.nanmedian(shore_m)) if np.isfinite(shore_m).any() else np.nan
         if not np.isnan(height_m):
-            zone = Zone.of(Standing.PATCH, outlines(np.array([polygon]))[0], PATCH_BLEND_M)
+            zone = Zone.of(Precedence.PATCH, outlines(np.array([polygon]))[0], PATCH_BLEND_M)
             zones.append(replace(zone, level_m=height_m))
     return zones

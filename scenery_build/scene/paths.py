@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Floats, offsets_of
-from scenery_build.grid import Box, Bucket
+from scenery_build.geometry.arrays import Floats, offsets_of
+from scenery_build.geometry.grid import Box, Bucket
+from scenery_build.geometry.segments import joining, near
 from scenery_build.model.mesh import Paths
-from scenery_build.segments import joining, near
 from scenery_build.simplify.lines import Lines
 
 Strands = list[tuple[str, str, Floats]]  # layer, material, and segments in their order along the lines

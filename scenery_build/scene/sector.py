@@ -8,22 +8,23 @@ import shapely
 
 from scenery_build.errors import MissingElevationError
 from scenery_build.flatten.drainage import Drainage
-from scenery_build.flatten.elevation import Elevation
+from scenery_build.flatten.elevation import DemMosaic
 from scenery_build.flatten.ground import shaped_heights_m
-from scenery_build.flatten.influence import Standing
+from scenery_build.flatten.influence import Precedence
 from scenery_build.flatten.lakes import Lakes
 from scenery_build.flatten.ribbons import LONGEST_RIBBON_M, Ribbons, road_ribbons, stream_ribbons, with_known_heights
 from scenery_build.flatten.shaping import Shaping, no_ribbons
-from scenery_build.grid import Bucket, Cell
-from scenery_build.inputs import Inputs
+from scenery_build.geometry.grid import Bucket, Cell
+from scenery_build.geometry.segments import near
 from scenery_build.mesh.cut import edges_of
-from scenery_build.mesh.frame import Frame
+from scenery_build.mesh.snap_grid import SnapGrid
 from scenery_build.model.features import Features
+from scenery_build.model.inputs import Inputs
 from scenery_build.model.layout import HeightsAt
-from scenery_build.model.scene import BucketScene, Edges, Label, Look
+from scenery_build.model.scene import Appearance, BucketScene, Edges, Label
 from scenery_build.model.sectors import Sector
-from scenery_build.model.sources import Summary
-from scenery_build.scene.airfields import Planned, planned_airports
+from scenery_build.model.sources import StageSummary
+from scenery_build.scene.airfields import PlannedAirport, planned_airports
 from scenery_build.scene.canvas import Canvas
 from scenery_build.scene.conflicts import sea_on_high_ground
 from scenery_build.scene.furnishings import Furnishings, furnishings
@@ -32,7 +33,6 @@ from scenery_build.scene.patches import patch_zones, patches_around
 from scenery_build.scene.paths import CentreLines
 from scenery_build.scene.strokes import stroked
 from scenery_build.scene.waters import WaterArea, water_areas
-from scenery_build.segments import near
 from scenery_build.simplify.lines import Lines
 from scenery_build.simplify.outlines import PATH_MARGIN_M, Outlines, outlines
 from scenery_build.simplify.shores import shores
@@ -43,7 +43,7 @@ _RIBBON_MARGIN_M = 2 * LONGEST_RIBBON_M + 100
 
 @dataclass(frozen=True)
 class SectorScene:
-    summary: Summary
+    summary: StageSummary
     labels: list[Label]
     edges: Edges
     shaping: Shaping
@@ -53,7 +53,7 @@ class SectorScene:
     paths: CentreLines
 
     def of_bucket(self, bucket: Bucket) -> BucketScene:
-        edges, labels, winding = edges_of(Frame.of(bucket), self.edges, self.labels)
+        edges, labels, winding = edges_of(SnapGrid.of(bucket), self.edges, self.labels)
         landless = []
         if self.landless:
             landless = [other for other in bucket.neighbours() if other in self.landless or bucket in self.landless]
@@ -63,7 +63,7 @@ class SectorScene:
 
 
 def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
-    box, own_shores, elevation = sector.box, inputs.piece(shores, sector.cell), Elevation(inputs)
+    box, own_shores, elevation = sector.box, inputs.piece(shores, sector.cell), DemMosaic(inputs)
     wide = box.grown_m(PATH_MARGIN_M)
     airports, unplanned = planned_airports(inputs, wide, elevation)
     patches = patches_around(inputs, wide)
@@ -73,7 +73,7 @@ def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
     canvas = Canvas(box)
     if not buckets:
         return SectorScene(
-            Summary(repairs=repairs),
+            StageSummary(repairs=repairs),
             [],
             canvas.edges(),
             Shaping([]),
@@ -90,7 +90,7 @@ def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
     waters = water_areas(inputs, wide if len(drawn.lines.key) or airports else box, elevation, lakes, drainage)
     landless, moats = open_sea_around(inputs, box, elevation)
     waters += moats
-    sea = np.array([area.polygon for area in waters if area.zone.standing == Standing.SEA], object)
+    sea = np.array([area.polygon for area in waters if area.zone.standing == Precedence.SEA], object)
     patched = patch_zones(patches, elevation)
     shaping = Shaping([*(area.zone for area in waters), *(z for own in airports for z in own.zones(sea)), *patched])
 
@@ -104,21 +104,23 @@ def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
 
     _draw_land(canvas, drawn)
     _draw_ribbons(canvas, drawn.lines, streams)
-    _draw_water(canvas, [area for area in waters if area.zone.standing != Standing.SEA])
+    _draw_water(canvas, [area for area in waters if area.zone.standing != Precedence.SEA])
     _draw_ribbons(canvas, drawn.lines, roads)
     canvas.add_polygons([own.field_label for own in airports], np.array([own.field for own in airports]), draped=True)
-    _draw_water(canvas, [area for area in waters if area.zone.standing == Standing.SEA])
+    _draw_water(canvas, [area for area in waters if area.zone.standing == Precedence.SEA])
     for own in airports:
         canvas.add_polygons(own.pavement_labels(), own.pavement_outlines(), draped=True)
     painted = patches[patches.material != ""]
-    canvas.add_polygons([Label(Look(material)) for material in painted.material], painted.geometry, draped=True)
+    canvas.add_polygons([Label(Appearance(material)) for material in painted.material], painted.geometry, draped=True)
     for zone in patched:
         canvas.add_fold(zone.edges)
 
     ground = partial(shaped_heights_m, elevation, shaping)
     standing = furnishings(inputs, sector, airports, unplanned, ground)
     return SectorScene(
-        Summary([bucket.number for bucket in buckets], repairs, grounds=_grounds_of_places(inputs, sector, ground)),
+        StageSummary(
+            [bucket.number for bucket in buckets], repairs, grounds=_grounds_of_places(inputs, sector, ground)
+        ),
         canvas.labels,
         canvas.edges(),
         shaping.within(box),
@@ -129,7 +131,9 @@ def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
     )
 
 
-def _buckets_to_build(sector: Sector, land: list[Bucket], airports: list[Planned], patches: Features) -> list[Bucket]:
+def _buckets_to_build(
+    sector: Sector, land: list[Bucket], airports: list[PlannedAirport], patches: Features
+) -> list[Bucket]:
     """Those with land, and those where only a runway or a patch stands out of the sea."""
     if not (airports or len(patches)):
         return list(filter(sector.holds, land))
@@ -146,30 +150,30 @@ def _grounds_of_places(inputs: Inputs, sector: Sector, ground: HeightsAt) -> lis
 
 
 def _draw_land(canvas: Canvas, drawn: Outlines) -> None:
-    uses = [Label(Look(material), is_cover=True) for _, material in drawn.landuse_classes]
+    uses = [Label(Appearance(material), is_cover=True) for _, material in drawn.landuse_classes]
     canvas.add(uses, drawn.landuse, drawn.landuse_class, draped=True)
     for cover in reversed(drawn.covers):
-        labels = [Label(Look(material), is_cover=True) for material in cover.materials]
+        labels = [Label(Appearance(material), is_cover=True) for material in cover.materials]
         canvas.add(labels, cover.segments, cover.sides[:, 0], cover.sides[:, 1], draped=True)
 
 
 def _draw_ribbons(canvas: Canvas, lines: Lines, ribbons: Ribbons) -> None:
     if len(ribbons.line):
         order = sorted(range(len(lines.classes)), key=lambda i: lines.classes[i].precedence)
-        labels = [Label(Look(lines.classes[i].material), lines.classes[i].precedence) for i in order]
+        labels = [Label(Appearance(lines.classes[i].material), lines.classes[i].precedence) for i in order]
         canvas.add(labels, *stroked(ribbons.rows, np.argsort(order)[lines.class_number[ribbons.line]]), draped=False)
 
 
 def _draw_water(canvas: Canvas, areas: list[WaterArea]) -> None:
     for flows in (True, False):
-        if chosen := [area for area in areas if (area.zone.standing == Standing.RIVER) == flows]:
+        if chosen := [area for area in areas if (area.zone.standing == Precedence.RIVER) == flows]:
             materials = sorted({area.material for area in chosen})
             number = np.repeat([materials.index(a.material) for a in chosen], [len(a.zone.edges) for a in chosen])
             edges = np.concatenate([area.zone.edges for area in chosen])
-            canvas.add([Label(Look(material)) for material in materials], edges, number, draped=flows)
+            canvas.add([Label(Appearance(material)) for material in materials], edges, number, draped=flows)
 
 
-def _pole_height_m(cell: Cell, elevation: Elevation, lakes: Lakes) -> float:
+def _pole_height_m(cell: Cell, elevation: DemMosaic, lakes: Lakes) -> float:
     """Read at one longitude, so that every bucket round a pole has the same."""
     if cell.south not in (-90, 89):
         return np.nan

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from scenery_build.arrays import Floats, Ints
-from scenery_build.compiled import kernel
 from scenery_build.flatten.influence import HALF_WIDTH_M
-from scenery_build.grid import METRES_PER_DEGREE
+from scenery_build.geometry.arrays import Floats, Ints
+from scenery_build.geometry.grid import METRES_PER_DEGREE
+from scenery_build.runtime.kernels import kernel
 from scenery_build.simplify.lines import place_keys
 
 # A sharper bend, as the tangent of half its angle, is bevelled instead of mitred.

@@ -7,19 +7,19 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Floats
 from scenery_build.flatten.drainage import Drainage
-from scenery_build.flatten.elevation import Elevation
-from scenery_build.flatten.influence import Standing
+from scenery_build.flatten.elevation import DemMosaic
+from scenery_build.flatten.influence import Precedence
 from scenery_build.flatten.lakes import Lakes, both_banks
 from scenery_build.flatten.shaping import Zone, no_ribbons
-from scenery_build.grid import Box, Cell, turns_toward
-from scenery_build.inputs import Inputs
+from scenery_build.geometry.arrays import Floats
+from scenery_build.geometry.grid import Box, Cell, turns_toward
+from scenery_build.geometry.segments import joining, near, outlines
+from scenery_build.geometry.shapes import moved_east
+from scenery_build.geometry.thinning import kept_in_plan, line_ends
+from scenery_build.model.inputs import Inputs
 from scenery_build.model.mesh import SEA_MATERIAL
-from scenery_build.segments import joining, near, outlines
-from scenery_build.shapes import moved_east
 from scenery_build.simplify.shores import Water, shores
-from scenery_build.thinning import kept_in_plan, line_ends
 
 # A shore blends into the land over most of a DEM post's spacing, within these bounds.
 NARROWEST_SHORE_M, WIDEST_SHORE_M = 20.0, 3_000.0
@@ -33,7 +33,7 @@ class WaterArea(NamedTuple):
     zone: Zone
 
 
-def water_areas(inputs: Inputs, box: Box, elevation: Elevation, lakes: Lakes, drainage: Drainage) -> list[WaterArea]:
+def water_areas(inputs: Inputs, box: Box, elevation: DemMosaic, lakes: Lakes, drainage: Drainage) -> list[WaterArea]:
     """All that can shape the ground within the box: rivers, then lakes, then the sea."""
     found = []
     for cell, shift in sorted(box.grown_m(WIDEST_SHORE_M).cells_touched()):
@@ -46,28 +46,28 @@ def water_areas(inputs: Inputs, box: Box, elevation: Elevation, lakes: Lakes, dr
             near(shapely.bounds(polygons), *box.grown_m(blend_m + 1).shifted(-shift))
         ).tolist():
             polygon = moved_east(polygons[number], shift)
-            zone = Zone.of(Standing.SEA, outlines(np.array([polygon]))[0], blend_m)
+            zone = Zone.of(Precedence.SEA, outlines(np.array([polygon]))[0], blend_m)
             if number >= len(own.water):
                 found.append(WaterArea(SEA_MATERIAL, polygon, replace(zone, level_m=0.0)))
                 continue
             body, material = lakes.body(cell, number), own.water_material[number]
             if body is None:
                 river = moved_east(both_banks(inputs, cell, polygons[number]), shift)
-                zone = replace(zone, standing=Standing.RIVER, spine=_mapped_spine(river, drainage))
+                zone = replace(zone, standing=Precedence.RIVER, spine=_mapped_spine(river, drainage))
             elif len(body.spine):
                 turns = turns_toward(body.spine[0, 0], polygon.bounds[0])
                 zone = replace(
-                    zone, standing=Standing.RIVER, spine=body.spine + np.array([turns, 0, turns, 0, 0, 0, 0, 0])
+                    zone, standing=Precedence.RIVER, spine=body.spine + np.array([turns, 0, turns, 0, 0, 0, 0, 0])
                 )
                 material = RIVER_MATERIAL if own.water_kind[number] == Water.UNKNOWN else material
             else:
-                standing = Standing.RIVER if own.water_kind[number] == Water.RIVER else Standing.LAKE
+                standing = Precedence.RIVER if own.water_kind[number] == Water.RIVER else Precedence.LAKE
                 zone = replace(zone, standing=standing, level_m=body.level_m)
             found.append(WaterArea(material, polygon, zone))
     return sorted(found, key=lambda area: area.zone.standing)
 
 
-def shore_blend_m(elevation: Elevation, cell: Cell) -> float:
+def shore_blend_m(elevation: DemMosaic, cell: Cell) -> float:
     return min(max(0.75 * elevation.post_spacing_m(cell), NARROWEST_SHORE_M), WIDEST_SHORE_M)
 
 
@@ -87,6 +87,6 @@ def _mapped_spine(polygon: shapely.Geometry, drainage: Drainage) -> Floats:
             points = np.column_stack([lon, lat, np.interp(along_m, *profiles[way.key])])
             ends = joining(points, np.zeros(len(points), np.int64))[0][:, [0, 1, 3, 4, 2, 5]]
             ends = ends[shapely.intersects(polygon, shapely.linestrings(ends[:, :4].reshape(-1, 2, 2)))]
-            yield np.column_stack([ends, np.full((len(ends), 2), (way.width_m / 2, Standing.RIVER))])
+            yield np.column_stack([ends, np.full((len(ends), 2), (way.width_m / 2, Precedence.RIVER))])
 
     return np.ascontiguousarray(np.concatenate([no_ribbons(), *stretches()]))

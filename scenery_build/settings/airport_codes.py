@@ -5,8 +5,8 @@ from functools import cache
 
 import msgspec
 
-from scenery_build.files import shipped
 from scenery_build.model.airport import IndicatorKind, Intensity, SurfaceKind
+from scenery_build.runtime.files import shipped
 from scenery_build.settings.toml import read_table
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from scenery_build.errors import SettingsError
-from scenery_build.files import shipped
+from scenery_build.runtime.files import shipped
 from scenery_build.settings.airports import AirportSettings
 from scenery_build.settings.toml import read_table
 

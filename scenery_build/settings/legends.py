@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from scenery_build.errors import SettingsError
-from scenery_build.files import shipped
+from scenery_build.runtime.files import shipped
 from scenery_build.settings.rules import material_named
 
 BUILT_IN = ("nlcd", "glcc", "worldcover", "corine", "igbp")

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from scenery_build.errors import SettingsError
-from scenery_build.files import shipped
+from scenery_build.runtime.files import shipped
 from scenery_build.settings.airports import AirportSettings
 from scenery_build.settings.materials import known_materials
 from scenery_build.settings.toml import read_table
@@ -28,7 +28,7 @@ def _check_material(material: str) -> None:
         raise ValueError(f"{material!r} is not one of FlightGear's lights, such as RWY_WHITE_LIGHTS")
 
 
-class Row(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class LightRow(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Bars of lamps across a system's axis, as the arriving pilot sees them."""
 
     material: str
@@ -45,7 +45,7 @@ class Row(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class System(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    rows: Annotated[tuple[Row, ...], msgspec.Meta(max_length=100)]
+    rows: Annotated[tuple[LightRow, ...], msgspec.Meta(max_length=100)]
 
     def __post_init__(self) -> None:
         for material, (counts, in_words) in _LAMP_COUNTS.items():

@@ -5,7 +5,7 @@ import itertools
 import re
 import tomllib
 
-from scenery_build.files import shipped
+from scenery_build.runtime.files import shipped
 
 Colour = tuple[int, int, int]
 UNKNOWN_COLOUR: Colour = (255, 0, 255)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec.structs import replace
 
-from scenery_build.grid import WORLD, Area, Box, Quad
+from scenery_build.geometry.grid import WORLD, Area, Box, Quad
 from scenery_build.settings.airports import AirportSettings
 from scenery_build.settings.quality import QualityOverrides
 from scenery_build.settings.sources import SourceTable

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from scenery_build.files import shipped
+from scenery_build.runtime.files import shipped
 from scenery_build.settings.toml import read_table
 
 Preset = Literal["draft", "normal", "fine"]

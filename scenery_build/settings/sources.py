@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from scenery_build.grid import Box
-from scenery_build.model.sources import Kind
+from scenery_build.geometry.grid import Box
+from scenery_build.model.sources import SourceKind
 
 # A bucket also depends on the data around it.
 _MARGIN_DEG = 0.25
@@ -39,19 +39,19 @@ class IngestOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fi
 
 
 _OPTIONS_OF_KIND = {
-    Kind.OSM: ("crs", "swap_axes", "rules", "credit", "name"),
-    Kind.COASTLINE: ("crs", "swap_axes", "water", "bounds", "credit", "name"),
-    Kind.LANDCOVER: ("crs", "swap_axes", "legend", "bounds", "priority", "credit", "name"),
-    Kind.DEM: ("crs", "swap_axes", "unit", "bounds", "priority", "credit", "name"),
-    Kind.AIRPORTS: ("priority", "credit", "name"),
-    Kind.PATCHES: ("crs", "swap_axes", "credit", "name"),
+    SourceKind.OSM: ("crs", "swap_axes", "rules", "credit", "name"),
+    SourceKind.COASTLINE: ("crs", "swap_axes", "water", "bounds", "credit", "name"),
+    SourceKind.LANDCOVER: ("crs", "swap_axes", "legend", "bounds", "priority", "credit", "name"),
+    SourceKind.DEM: ("crs", "swap_axes", "unit", "bounds", "priority", "credit", "name"),
+    SourceKind.AIRPORTS: ("priority", "credit", "name"),
+    SourceKind.PATCHES: ("crs", "swap_axes", "credit", "name"),
 }
 
 
 class SourceTable(IngestOptions, frozen=True, kw_only=True):
     """One run of `ingest`."""
 
-    kind: Kind
+    kind: SourceKind
     paths: Annotated[tuple[Path, ...], msgspec.Meta(min_length=1)]
 
     def __post_init__(self) -> None:

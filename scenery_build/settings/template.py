@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterable, Mapping
 
-from scenery_build.files import shipped
-from scenery_build.grid import WORLD, Area
+from scenery_build.geometry.grid import WORLD, Area
+from scenery_build.runtime.files import shipped
 
 _AREA_HEADER = "\n[area]\n"
 

@@ -8,17 +8,17 @@ from functools import cache, cached_property
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Array, Bools, Floats, Geometries, Ints
-from scenery_build.grid import METRES_PER_DEGREE, Box
-from scenery_build.inputs import Inputs
+from scenery_build.geometry.arrays import Array, Bools, Floats, Geometries, Ints
+from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
+from scenery_build.geometry.segments import areas_within, canonical, dilated, enclosed, joining, outlines
+from scenery_build.geometry.thinning import kept_in_plan, line_ends
 from scenery_build.model.features import Layer
+from scenery_build.model.inputs import Inputs
 from scenery_build.model.mesh import WATER
 from scenery_build.model.rasters import NO_CLASS, Lattice, Window
-from scenery_build.model.sources import Kind
-from scenery_build.segments import areas_within, canonical, dilated, enclosed, joining, outlines
+from scenery_build.model.sources import SourceKind
 from scenery_build.simplify.pixels import fill_from_nearest, merge_specks
 from scenery_build.simplify.trace import centred, eased, traced
-from scenery_build.thinning import kept_in_plan, line_ends
 
 # Raster water this near a drawn shore is that same water, seen through a coarser lens.
 SAME_WATER_M = 120.0
@@ -104,7 +104,7 @@ class LandCover:
 
     def _classes(self, window: Window) -> Array | None:
         classes = None
-        for sheet in self._inputs.sheets(Kind.LANDCOVER, self._priority, window):
+        for sheet in self._inputs.sheets(SourceKind.LANDCOVER, self._priority, window):
             if sheet.source.name not in self._tables:
                 self._tables[sheet.source.name] = self._table(sheet.source.legend)
             own = self._tables[sheet.source.name].take(sheet.values)

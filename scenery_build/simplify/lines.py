@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Bools, Floats, Ints
-from scenery_build.grid import Box
+from scenery_build.geometry.arrays import Bools, Floats, Ints
+from scenery_build.geometry.grid import Box
+from scenery_build.geometry.thinning import distances_along_m, kept_in_plan, line_ends
 from scenery_build.model.features import Features
-from scenery_build.thinning import distances_along_m, kept_in_plan, line_ends
 
 # A path also keeps its points where it crosses this world grid. What happens to it in one square then depends on
 # that square alone, and not on junctions any distance away.

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Bools, Floats, Geometries, Ints
-from scenery_build.grid import BUCKET_HEIGHT_DEG, bucket_width_deg
-from scenery_build.inputs import Inputs
+from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints
+from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, bucket_width_deg
+from scenery_build.geometry.segments import areas_within
+from scenery_build.geometry.segments import outlines as polygon_outlines
 from scenery_build.model.features import Layer
+from scenery_build.model.inputs import Inputs
 from scenery_build.model.scene import SNAP_REACH_DEG
 from scenery_build.model.sectors import Sector
-from scenery_build.model.sources import Kind, Summary
-from scenery_build.segments import areas_within
-from scenery_build.segments import outlines as polygon_outlines
+from scenery_build.model.sources import SourceKind, StageSummary
 from scenery_build.simplify.landcover import Cover, LandCover, points_within
 from scenery_build.simplify.lines import Lines, simplified_lines, whole_pin_squares
 from scenery_build.simplify.polygons import simplified_polygons
@@ -31,14 +31,14 @@ class Outlines:
     landuse: Floats  # segments, with the inside on their left
     landuse_class: Ints
     landuse_classes: list[tuple[int, str]]  # rank and material, ascending
-    summary: Summary
+    summary: StageSummary
 
 
 def outlines(inputs: Inputs, sector: Sector) -> Outlines:
     box, quality = sector.box, inputs.quality
     paths = inputs.features([Layer.ROAD, Layer.RAILWAY, Layer.WATERWAY], whole_pin_squares(box.grown_m(PATH_MARGIN_M)))
     lines, as_drawn = simplified_lines(paths, quality.path_tolerance_m)
-    covers = [LandCover(inputs, *level, box).land(box) for level in inputs.levels(Kind.LANDCOVER, box)]
+    covers = [LandCover(inputs, *level, box).land(box) for level in inputs.levels(SourceKind.LANDCOVER, box)]
 
     uses = inputs.features([Layer.LANDUSE], box.grown(SNAP_REACH_DEG, SNAP_REACH_DEG))
     uses = uses[~_surely_hidden(uses.geometry, covers, bucket_width_deg(box.south))]
@@ -53,7 +53,7 @@ def outlines(inputs: Inputs, sector: Sector) -> Outlines:
         "paths": (points_within(as_drawn, box), points_within(lines.lonlat, box)),
         "land cover": (sum(c.points_before for c in covers), sum(points_within(c.segments, box) for c in covers)),
     }
-    return Outlines(lines, covers, segments, number[owner[polygon]], classes, Summary(points=points))
+    return Outlines(lines, covers, segments, number[owner[polygon]], classes, StageSummary(points=points))
 
 
 def _surely_hidden(polygons: Geometries, covers: list[Cover], width_deg: float) -> Bools:

@@ -3,10 +3,10 @@
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Geometries, Ints
-from scenery_build.grid import Box
-from scenery_build.shapes import mended, pairs_within, polygons_in, single_parts
-from scenery_build.thinning import kept_in_plan, line_ends
+from scenery_build.geometry.arrays import Geometries, Ints
+from scenery_build.geometry.grid import Box
+from scenery_build.geometry.shapes import mended, pairs_within, polygons_in, single_parts
+from scenery_build.geometry.thinning import kept_in_plan, line_ends
 
 _HAIRLINE_DEG = 2e-6
 

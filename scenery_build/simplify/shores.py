@@ -6,12 +6,12 @@ from enum import IntEnum
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Bools, Geometries, Ints
-from scenery_build.grid import Box, Bucket, Cell
-from scenery_build.inputs import Inputs
+from scenery_build.geometry.arrays import Bools, Geometries, Ints
+from scenery_build.geometry.grid import Box, Bucket, Cell
+from scenery_build.geometry.shapes import pairs_within, polygons_in, single_parts
 from scenery_build.model.features import Layer
-from scenery_build.model.sources import Kind, Summary
-from scenery_build.shapes import pairs_within, polygons_in, single_parts
+from scenery_build.model.inputs import Inputs
+from scenery_build.model.sources import SourceKind, StageSummary
 from scenery_build.simplify.landcover import LandCover
 from scenery_build.simplify.polygons import clipped, simplified_polygons, welded
 
@@ -32,7 +32,7 @@ class Shores:
     water: Geometries  # single polygons, which may overlap
     water_kind: Ints
     water_material: list[str]
-    summary: Summary
+    summary: StageSummary
 
 
 def shores(inputs: Inputs, cell: Cell) -> Shores:
@@ -49,7 +49,7 @@ def shores(inputs: Inputs, cell: Cell) -> Shores:
         if len(sea):
             insides = shapely.box(*np.array([bucket.box.grown(-1e-7, -1e-7) for bucket in buckets]).T)
             buckets = [buckets[i] for i in np.unique(shapely.STRtree(insides).query(land, "intersects")[1])]
-    summary = Summary(points={"coast": (before, after)})
+    summary = StageSummary(points={"coast": (before, after)})
     if not buckets:
         return Shores(sea, [], np.empty(0, object), np.empty(0, np.int64), [], summary)
 
@@ -67,7 +67,7 @@ def _raster_water(inputs: Inputs, box: Box) -> Geometries:
     """Each level's water, but for where a better level has its own say."""
     found = [np.empty(0, object)]
     better: list[LandCover] = []
-    for priority, lattice in inputs.levels(Kind.LANDCOVER, box):
+    for priority, lattice in inputs.levels(SourceKind.LANDCOVER, box):
         cover = LandCover(inputs, priority, lattice, box)
         water = cover.water()
         for other in better if len(water) else []:

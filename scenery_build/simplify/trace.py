@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from scenery_build.arrays import Array, Bools, Floats, Ints
-from scenery_build.compiled import kernel
+from scenery_build.geometry.arrays import Array, Bools, Floats, Ints
+from scenery_build.runtime.kernels import kernel
 
 _EASING_STEPS, _PULL, _PUSH = 6, 0.63, -0.67
 

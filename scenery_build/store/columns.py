@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
-from scenery_build.grid import Box
+from scenery_build.geometry.grid import Box
 from scenery_build.model.rasters import Lattice
-from scenery_build.model.sources import Kind, Source
+from scenery_build.model.sources import Source, SourceKind
 
 SOURCE_COLUMNS = ("kind", "name", "fingerprint", "credit", "priority", "legend", "extent")
 
@@ -35,7 +35,7 @@ def source_row(source: Source) -> dict[str, Any]:
 def source_of(kind: str, name: str, fingerprint: str, credit: str, priority: int, legend: str, extent: str) -> Source:
     sides = msgspec.json.decode(extent)
     classes = msgspec.json.decode(legend, type=dict[int, str])
-    return Source(Kind(kind), name, fingerprint, credit, priority, classes, sides and Box(*sides))
+    return Source(SourceKind(kind), name, fingerprint, credit, priority, classes, sides and Box(*sides))
 
 
 def lattice_text(lattice: Lattice) -> str:

@@ -10,8 +10,8 @@ from typing import Any, ClassVar
 from sqlalchemy import ColumnElement, Connection, Executable, QueuePool, Table, create_engine, insert, select
 from sqlalchemy.exc import DBAPIError
 
-from scenery_build.arrays import Array, Floats
 from scenery_build.errors import StoreError
+from scenery_build.geometry.arrays import Array, Floats
 from scenery_build.model.rasters import Block
 from scenery_build.store.schema import VERSION, Schema
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from scenery_build.arrays import Array, Floats, Ints, offsets_of, row_of_each
+from scenery_build.geometry.arrays import Array, Floats, Ints, offsets_of, row_of_each
 
 GLOBE_SHAPE = (180, 360)
 _DEGREE_COUNT = 180 * 360

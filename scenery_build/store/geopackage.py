@@ -16,10 +16,10 @@ from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.types import UserDefinedType
 
-from scenery_build.arrays import Array, Floats
 from scenery_build.errors import StoreError
-from scenery_build.files import shipped
+from scenery_build.geometry.arrays import Array, Floats
 from scenery_build.model.rasters import Block
+from scenery_build.runtime.files import shipped
 from scenery_build.store.database import WAITING, Database, Loader, driver_of
 from scenery_build.store.rtree import RTree
 from scenery_build.store.schema import WGS84_SRID, Schema
@@ -36,7 +36,7 @@ _SESSION = f"""PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF;
     PRAGMA cache_size = -{16 * 2**10}; PRAGMA journal_size_limit = {64 * 2**20}"""
 
 
-class _Geometry(UserDefinedType[bytes]):
+class _GeoPackageGeometry(UserDefinedType[bytes]):
     """Reads as WKB."""
 
     cache_ok = True
@@ -50,7 +50,7 @@ class _Geometry(UserDefinedType[bytes]):
 
 @cache
 def _schema() -> Schema:
-    return Schema(_Geometry, LargeBinary())
+    return Schema(_GeoPackageGeometry, LargeBinary())
 
 
 class GeoPackage(Database):
@@ -130,7 +130,7 @@ class GeoPackage(Database):
             time.sleep(0.01)
 
     def loader(self, connection: Connection, table: Table) -> Loader:
-        return _Loader(connection, table)
+        return _GeoPackageLoader(connection, table)
 
     def near_box(self, table: Table) -> ColumnElement[bool]:
         overlap = "maxx >= :w AND maxy >= :s AND minx <= :e AND miny <= :n"
@@ -157,7 +157,7 @@ def _error_code(error: Exception) -> int:
     return code & 0xFF
 
 
-class _Loader(Loader):
+class _GeoPackageLoader(Loader):
     """Sets the table's triggers aside meanwhile: they index one row at a time, with functions that only GDAL has."""
 
     def __init__(self, connection: Connection, table: Table) -> None:

@@ -13,10 +13,10 @@ from sqlalchemy import ColumnElement, Connection, Double, Executable, Function, 
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.exc import DBAPIError
 
-from scenery_build.arrays import Array, Floats
 from scenery_build.errors import StoreError
-from scenery_build.files import shipped
+from scenery_build.geometry.arrays import Array, Floats
 from scenery_build.model.rasters import Block
+from scenery_build.runtime.files import shipped
 from scenery_build.store import raster_wkb
 from scenery_build.store.address import ServerAddress
 from scenery_build.store.database import WAITING, Database, Loader, driver_of
@@ -37,7 +37,7 @@ _SESSION = f"""SELECT
         WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals))"""
 
 
-class _Geometry(Geometry):
+class _PostgisGeometry(Geometry):
     """Reads as plain WKB, without the Python object that GeoAlchemy2 makes of each value."""
 
     cache_ok = True
@@ -71,7 +71,7 @@ class _BinaryCursor(psycopg.Cursor[Any]):
 
 @cache
 def _schema() -> Schema:
-    return Schema(lambda: _Geometry(srid=WGS84_SRID, nullable=False), _Raster())
+    return Schema(lambda: _PostgisGeometry(srid=WGS84_SRID, nullable=False), _Raster())
 
 
 class PostGIS(Database):
@@ -134,7 +134,7 @@ class PostGIS(Database):
         return self._piece_upsert(postgresql.insert)
 
     def loader(self, connection: Connection, table: Table) -> Loader:
-        return _Loader(connection, table)
+        return _PostgisLoader(connection, table)
 
     def near_box(self, table: Table) -> ColumnElement[bool]:
         sides = (bindparam(side, type_=Double) for side in "wsen")
@@ -151,7 +151,7 @@ def _cursor(connection: Connection) -> psycopg.Cursor[Any]:
     return psycopg.Cursor(driver_of(connection))
 
 
-class _Loader(Loader):
+class _PostgisLoader(Loader):
     def _insert(self, fids: range, columns: Sequence[Iterable[Any]], wkb: list[bytes], boxes: Floats) -> None:
         # In binary, a geometry is its WKB; it takes the column's SRID.
         types = [column.type.compile(self.connection.dialect).lower() for column in self.table.columns][:-1]

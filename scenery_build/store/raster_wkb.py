@@ -4,7 +4,7 @@ import struct
 
 import numpy as np
 
-from scenery_build.arrays import Array
+from scenery_build.geometry.arrays import Array
 from scenery_build.model.rasters import Block
 from scenery_build.store.samples import BLOCK_SHAPE, NO_DATA, collapsed, widened
 from scenery_build.store.schema import WGS84_SRID

@@ -8,12 +8,12 @@ import numpy as np
 import shapely
 from xxhash import xxh3_64_intdigest
 
-from scenery_build.arrays import Array, Floats, Geometries, Ints
-from scenery_build.grid import Box
+from scenery_build.geometry.arrays import Array, Floats, Geometries, Ints
+from scenery_build.geometry.grid import Box
 from scenery_build.model.features import Features
 from scenery_build.model.rasters import BLOCK_SIDE, Block
-from scenery_build.model.records import Record
-from scenery_build.model.sources import Kind
+from scenery_build.model.records import PlaceRecord
+from scenery_build.model.sources import SourceKind
 from scenery_build.store.columns import lattice_text, storable_texts
 from scenery_build.store.samples import NO_DATA, narrowed
 
@@ -55,7 +55,7 @@ def feature_rows(features: Features) -> SpatialRows:
     return SpatialRows([*bookkeeping, *content], wkb, bounds, bounds, digests, vertices)
 
 
-def record_rows(records: list[Record]) -> SpatialRows:
+def record_rows(records: list[PlaceRecord]) -> SpatialRows:
     """A record's geometry is its box, cut at the antimeridian; or a point, if that is all that the box is."""
     _, idents, names, lons, lats, whole_boxes, documents = zip(*records, strict=True)
     numbers = np.column_stack([lons, lats, whole_boxes]) + 0.0
@@ -74,8 +74,8 @@ def record_rows(records: list[Record]) -> SpatialRows:
     return SpatialRows(content, _wkb(outlines), shapely.bounds(outlines), np.concatenate(parts), digests, work)
 
 
-def block_row(kind: Kind, block: Block, encode_raster: Callable[[Block, Array], bytes]) -> BlockRow:
-    samples = narrowed(np.asarray(block.values, np.float32 if kind == Kind.DEM else np.uint16))
+def block_row(kind: SourceKind, block: Block, encode_raster: Callable[[Block, Array], bytes]) -> BlockRow:
+    samples = narrowed(np.asarray(block.values, np.float32 if kind == SourceKind.DEM else np.uint16))
     values = {
         "lattice": lattice_text(block.lattice),
         "first_row": int(block.row),

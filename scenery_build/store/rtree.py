@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 from sqlalchemy import Connection
 
-from scenery_build.arrays import Array, Floats
+from scenery_build.geometry.arrays import Array, Floats
 
 _ENTRY = np.dtype([("id", ">i8"), ("west", ">f4"), ("east", ">f4"), ("south", ">f4"), ("north", ">f4")])
 _HEADER = struct.Struct(">HH")  # the tree's depth, in the root only; the number of entries

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scenery_build.arrays import Array
+from scenery_build.geometry.arrays import Array
 from scenery_build.model.rasters import BLOCK_SIDE, NO_CLASS
 
 BLOCK_SHAPE = (BLOCK_SIDE, BLOCK_SIDE)

@@ -8,11 +8,11 @@ from sqlalchemy.types import TypeEngine
 
 from scenery_build.model.features import Layer
 from scenery_build.model.records import AIRPORT, NAVAID
-from scenery_build.model.sources import Kind
+from scenery_build.model.sources import SourceKind
 
 VERSION = 1
 WGS84_SRID = 4326
-RASTER_KINDS = (Kind.DEM, Kind.LANDCOVER)
+RASTER_KINDS = (SourceKind.DEM, SourceKind.LANDCOVER)
 RECORD_TOPICS = (AIRPORT, NAVAID)
 TOPICS = tuple(map(str, (*Layer, *RASTER_KINDS, *RECORD_TOPICS)))
 

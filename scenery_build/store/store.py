@@ -9,12 +9,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Array, Bools, Ints
-from scenery_build.grid import Box, Cell
+from scenery_build.geometry.arrays import Array, Bools, Ints
+from scenery_build.geometry.grid import Box, Cell
 from scenery_build.model.features import Features
 from scenery_build.model.rasters import BLOCK_SIDE, Block, Lattice
-from scenery_build.model.records import Record
-from scenery_build.model.sources import Kind, Source
+from scenery_build.model.records import PlaceRecord
+from scenery_build.model.sources import Source, SourceKind
 from scenery_build.store import footprints
 from scenery_build.store.columns import SOURCE_COLUMNS, lattice_of, lattice_text, source_of, storable_texts
 from scenery_build.store.database import Database
@@ -29,7 +29,7 @@ _IDENTS_AT_ONCE = 10_000
 class Holding(NamedTuple):
     """What one source has of one topic."""
 
-    kind: Kind
+    kind: SourceKind
     name: str
     topic: str
     row_count: int
@@ -66,7 +66,7 @@ class Store:
             yield writer
             writer.finish(keep_source=True)
 
-    def remove(self, kind: Kind, name: str) -> bool:
+    def remove(self, kind: SourceKind, name: str) -> bool:
         """False if there was no such source."""
         with self._database.transaction() as connection:
             writer = Writer(self._database, connection, Source(kind, name, ""))
@@ -91,7 +91,7 @@ class Store:
                 )
         return parts[0] if len(parts) == 1 else Features.joined(parts)
 
-    def blocks(self, kind: Kind, lattice: Lattice, columns: range, rows: range) -> list[tuple[Source, Block]]:
+    def blocks(self, kind: SourceKind, lattice: Lattice, columns: range, rows: range) -> list[tuple[Source, Block]]:
         """Those whose first samples lie in the ranges; by priority descending, then source name, row and column."""
         found = []
         for column, row, filled, raster, *source in self._rows(
@@ -102,12 +102,12 @@ class Store:
             found.append((source_of(*source), Block(lattice, column, row, values, mask)))
         return sorted(found, key=lambda pair: (-pair[0].priority, pair[0].name, pair[1].row, pair[1].column))
 
-    def block_places(self, kind: Kind, lattice: Lattice, columns: range, rows: range) -> set[tuple[int, int]]:
+    def block_places(self, kind: SourceKind, lattice: Lattice, columns: range, rows: range) -> set[tuple[int, int]]:
         """The first column and row of each of `blocks`, without reading any."""
         found = self._rows(self._queries.block_places(str(kind)), _ranges(lattice, columns, rows))
         return {(column, row) for column, row in found}
 
-    def records(self, topic: str, box: Box) -> list[tuple[Source, Record]]:
+    def records(self, topic: str, box: Box) -> list[tuple[Source, PlaceRecord]]:
         """Those whose boxes meet this one, on either side of the antimeridian; ordered by content."""
         parts = [part for part, _ in box.parts()]
         rows = [row for part in parts for row in self._rows(self._queries.records_near(topic), _sides(part))]
@@ -117,12 +117,12 @@ class Store:
             if any(own.intersects(part) for own, _ in record.box.parts() for part in parts)
         ]
 
-    def records_named(self, topic: str, idents: Iterable[str]) -> list[tuple[Source, Record]]:
+    def records_named(self, topic: str, idents: Iterable[str]) -> list[tuple[Source, PlaceRecord]]:
         wanted, query = storable_texts(list(set(idents))), self._queries.records_named(topic)
         batches = (wanted[start : start + _IDENTS_AT_ONCE] for start in range(0, len(wanted), _IDENTS_AT_ONCE))
         return _records(topic, [row for batch in batches for row in self._rows(query, {"idents": batch})])
 
-    def lattices(self, kind: Kind) -> dict[Lattice, Bools]:
+    def lattices(self, kind: SourceKind) -> dict[Lattice, Bools]:
         """The whole degrees under each lattice's blocks. Like the next three, indexed [lat + 90, lon + 180]."""
         packed = defaultdict(list)
         for lattice, degrees in self._rows(self._queries.footprints_of_topic, {"topic": str(kind)}):
@@ -139,7 +139,7 @@ class Store:
 
     def holdings(self) -> list[Holding]:
         rows = self._rows(self._queries.holdings)
-        return sorted(Holding(Kind(kind), name, topic, int(count)) for kind, name, topic, count in rows)
+        return sorted(Holding(SourceKind(kind), name, topic, int(count)) for kind, name, topic, count in rows)
 
     def piece(self, stage: str, cell: Cell) -> tuple[bytes, bytes] | None:
         """Its stamp and payload."""
@@ -180,10 +180,10 @@ def _piece_key(stage: str, cell: Cell) -> dict[str, Any]:
     return {"stage": str(stage), "west": int(cell.west), "south": int(cell.south)}
 
 
-def _records(topic: str, rows: list[Any]) -> list[tuple[Source, Record]]:
+def _records(topic: str, rows: list[Any]) -> list[tuple[Source, PlaceRecord]]:
     found = []
     for row in {row[0]: row for row in rows}.values():
         _, ident, name, lon, lat, *sides, document = row[: -len(SOURCE_COLUMNS)]
-        record = Record(topic, ident, name, lon, lat, Box(*sides), document)
+        record = PlaceRecord(topic, ident, name, lon, lat, Box(*sides), document)
         found.append((source_of(*row[-len(SOURCE_COLUMNS) :]), record))
     return sorted(found, key=lambda pair: (pair[1], -pair[0].priority, pair[0].name))

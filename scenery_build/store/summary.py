@@ -5,28 +5,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.arrays import Bools
-from scenery_build.grid import Cell
+from scenery_build.geometry.arrays import Bools
+from scenery_build.geometry.grid import Cell
 from scenery_build.model.features import Layer
-from scenery_build.model.sources import Kind, Source
+from scenery_build.model.sources import Source, SourceKind
 from scenery_build.store.store import Store
 
 
-class Summary(NamedTuple):
+class StoreSummary(NamedTuple):
     sources: list[tuple[Source, dict[str, int]]]  # each with its rows by topic
     covered: dict[str, list[Cell]]  # the whole degrees in which each topic has data; empty topics are left out
     land_without: dict[str, list[Cell]]  # for "dem" and "landcover"
 
 
-def summarised(store: Store) -> Summary:
-    rows: dict[tuple[Kind, str], dict[str, int]] = defaultdict(dict)
+def summarised(store: Store) -> StoreSummary:
+    rows: dict[tuple[SourceKind, str], dict[str, int]] = defaultdict(dict)
     for kind, name, topic, row_count in store.holdings():
         rows[kind, name][topic] = row_count
     present = {topic: amount > 0 for topic, amount in store.amounts().items()}
-    return Summary(
+    return StoreSummary(
         [(source, rows[source.kind, source.name]) for source in store.sources()],
         {topic: _cells(mask) for topic, mask in present.items() if mask.any()},
-        {str(kind): _cells(present[Layer.LAND] & ~present[kind]) for kind in (Kind.DEM, Kind.LANDCOVER)},
+        {str(kind): _cells(present[Layer.LAND] & ~present[kind]) for kind in (SourceKind.DEM, SourceKind.LANDCOVER)},
     )
 
 

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, delete, func, insert, select
 
 from scenery_build.model.features import Features
 from scenery_build.model.rasters import Block
-from scenery_build.model.records import Record
+from scenery_build.model.records import PlaceRecord
 from scenery_build.model.sources import Source
 from scenery_build.store.columns import source_row
 from scenery_build.store.database import Database, Loader
@@ -59,7 +59,7 @@ class Writer:
                 footprint.add_digests(np.array(boxes), np.array(digests, np.uint64))
                 footprint.add_work(np.array(sampled_boxes), np.array(sample_counts))
 
-    def add_records(self, records: Iterable[Record]) -> None:
+    def add_records(self, records: Iterable[PlaceRecord]) -> None:
         for batch in _batches(records, _RECORDS_AT_ONCE):
             for topic in sorted({record.topic for record in batch}):
                 self._load(topic, record_rows([record for record in batch if record.topic == topic]))

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from scenery_build.arrays import Bools, Floats, Ints
-from scenery_build.geodesy import east_north_up
-from scenery_build.grid import BUCKET_HEIGHT_DEG, METRES_PER_DEGREE
-from scenery_build.verify.ground import Ground
+from scenery_build.geometry.arrays import Bools, Floats, Ints
+from scenery_build.geometry.geodesy import east_north_up
+from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, METRES_PER_DEGREE
+from scenery_build.verify.ground import GroundTriangles
 from scenery_build.verify.listing import stg_name
-from scenery_build.verify.report import Kind, Report
+from scenery_build.verify.report import FaultKind, VerifyReport
 
 # Rounding to float32 can turn a triangle thinner than this either way.
 NEEDLE_M = 0.005
@@ -15,7 +15,7 @@ NEEDLE_M = 0.005
 MAX_OVERHANG_M = 50.0
 
 
-def check_faces(ground: Ground, report: Report) -> Ints:
+def check_faces(ground: GroundTriangles, report: VerifyReport) -> Ints:
     """Returns the clockwise triangles."""
     areas_deg2 = ground.areas_deg2()
     _check_cover(ground, np.abs(areas_deg2) * ground.unpainted, report)
@@ -25,11 +25,11 @@ def check_faces(ground: Ground, report: Report) -> Ints:
     for triangle, corners in zip(clockwise.tolist(), ground.triangles[clockwise], strict=True):
         material, file = ground.run_of(triangle)
         message = f"a triangle of {material!r} runs clockwise, so it is invisible"
-        report.add(Kind.WINDING, ground.lon[corners].mean(), ground.lat[corners].mean(), file.name, message)
+        report.add(FaultKind.WINDING, ground.lon[corners].mean(), ground.lat[corners].mean(), file.name, message)
     return clockwise
 
 
-def _clockwise(ground: Ground, triangles: Ints) -> Bools:
+def _clockwise(ground: GroundTriangles, triangles: Ints) -> Bools:
     """Both on the map and in space. The two differ for a long thin triangle, and beside a pole or the sea's chords."""
     on_map = ground.plan_m(triangles)
     first = triangles[:, 0]
@@ -46,18 +46,18 @@ def _thickness_m(corners_m: Floats) -> Floats:
     return thickness_m
 
 
-def _check_cover(ground: Ground, areas_deg2: Floats, report: Report) -> None:
+def _check_cover(ground: GroundTriangles, areas_deg2: Floats, report: VerifyReport) -> None:
     """Any lesser hole or overlap leaves open edges. No ground at all, or a whole second sheet, need not."""
     covered = np.diff(np.concatenate([[0], areas_deg2.cumsum()])[ground.tile_offsets])
     for bucket, area_deg2 in zip(ground.buckets, covered.tolist(), strict=True):
         times = area_deg2 / (bucket.width_deg * BUCKET_HEIGHT_DEG)
         if times < 1e-6:
-            report.add(Kind.HOLE, *bucket.centre, stg_name(bucket), "the tile has no ground at all")
+            report.add(FaultKind.HOLE, *bucket.centre, stg_name(bucket), "the tile has no ground at all")
         elif times > 1.5:
-            report.add(Kind.OVERLAP, *bucket.centre, stg_name(bucket), f"the bucket is covered {times:.1f} times")
+            report.add(FaultKind.OVERLAP, *bucket.centre, stg_name(bucket), f"the bucket is covered {times:.1f} times")
 
 
-def _check_place(ground: Ground, report: Report) -> None:
+def _check_place(ground: GroundTriangles, report: VerifyReport) -> None:
     """An airport may overhang its bucket; the base file may not."""
     west, south, east, north = np.array([bucket.box for bucket in ground.buckets]).T
     margin_deg = MAX_OVERHANG_M / METRES_PER_DEGREE
@@ -75,4 +75,6 @@ def _check_place(ground: Ground, report: Report) -> None:
         corners = ground.triangles[triangle]
         vertex = corners[outside[corners]][0]
         message = f"{count:,} of its triangles reach outside its bucket"
-        report.add(Kind.MISPLACED, ground.lon[vertex], ground.lat[vertex], ground.run_of(triangle)[1].name, message)
+        report.add(
+            FaultKind.MISPLACED, ground.lon[vertex], ground.lat[vertex], ground.run_of(triangle)[1].name, message
+        )

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from scenery_build.arrays import Floats, Ints
-from scenery_build.geodesy import to_ecef, to_geodetic
-from scenery_build.grid import Bucket
+from scenery_build.geometry.arrays import Floats, Ints
+from scenery_build.geometry.geodesy import to_ecef, to_geodetic
+from scenery_build.geometry.grid import Bucket
 from scenery_build.verify.graph import components, welded
 from scenery_build.verify.listing import stg_name
-from scenery_build.verify.report import Kind, Report
+from scenery_build.verify.report import FaultKind, VerifyReport
 from scenery_build.verify.rim import TileMap, inner_edges
 from scenery_build.verify.seams import NO_SEAMS, Seams, joined, without_whole_lakes
 
@@ -19,7 +19,7 @@ _JOIN_AT_EDGES = 200_000
 
 
 class Frontier:
-    def __init__(self, tiles: TileMap, report: Report) -> None:
+    def __init__(self, tiles: TileMap, report: VerifyReport) -> None:
         self._tiles = tiles
         self._report = report
         self._parts = [NO_SEAMS]
@@ -67,7 +67,7 @@ def _touches(edges: Seams, others: Seams) -> Ints:
     return np.flatnonzero(first_at_ends.min(axis=1) < 2 * len(others.bucket))
 
 
-def _report_openings(edges: Seams, points: Ints, opening: Ints, report: Report) -> None:
+def _report_openings(edges: Seams, points: Ints, opening: Ints, report: VerifyReport) -> None:
     """One fault for each connected run of open edges, at its longest. The way it winds tells a hole from an overlap."""
     _, firsts, opening, counts = np.unique(opening, return_index=True, return_inverse=True, return_counts=True)
     flat_m = _flat_m(edges.ends_m)
@@ -86,11 +86,11 @@ def _report_openings(edges: Seams, points: Ints, opening: Ints, report: Report) 
     report.totals["open_edges"] += len(opening)
     for row, (area_m2, length_m, count) in enumerate(zip(areas_m2, lengths_m, counts, strict=True)):
         if abs(area_m2) < CRACK_WIDTH_M * length_m / 2:
-            kind, what = Kind.CRACK, "the ground does not join"
+            kind, what = FaultKind.CRACK, "the ground does not join"
         elif area_m2 < 0:
-            kind, what = Kind.HOLE, f"{-area_m2:,.0f} square metres have no ground"
+            kind, what = FaultKind.HOLE, f"{-area_m2:,.0f} square metres have no ground"
         else:
-            kind, what = Kind.OVERLAP, f"{area_m2:,.0f} square metres are covered twice"
+            kind, what = FaultKind.OVERLAP, f"{area_m2:,.0f} square metres are covered twice"
         name = stg_name(Bucket.from_index(int(edges.bucket[longest[row]])))
         message = f"{what}: {count:,} open edges, {length_m:,.1f} m in all"
         report.add(kind, middle_lon[row], middle_lat[row], name, message)

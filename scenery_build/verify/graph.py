@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scenery_build.arrays import Floats, Ints
+from scenery_build.geometry.arrays import Floats, Ints
 
 WELD_M = 0.01
 # Square to no parallel, meridian or axis, so that distinct points seldom fall together along it.

@@ -6,15 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from scenery_build.arrays import Bools, Floats, Ints, offsets_of
-from scenery_build.geodesy import lon_nearest, to_geodetic
-from scenery_build.grid import METRES_PER_DEGREE, Bucket
+from scenery_build.geometry.arrays import Bools, Floats, Ints, offsets_of
+from scenery_build.geometry.geodesy import lon_nearest, to_geodetic
+from scenery_build.geometry.grid import METRES_PER_DEGREE, Bucket
 from scenery_build.model.mesh import PAINT_PREFIX
-from scenery_build.verify.tile import Tile, TileFile
+from scenery_build.verify.tile import LoadedTile, TileFile
 
 
 @dataclass(frozen=True)
-class Ground:
+class GroundTriangles:
     """Triangles come in runs of one material and one file, tile after tile."""
 
     buckets: list[Bucket]
@@ -29,7 +29,7 @@ class Ground:
     run_offsets: Ints
 
     @classmethod
-    def of(cls, tiles: list[Tile]) -> "Ground":
+    def of(cls, tiles: list[LoadedTile]) -> "GroundTriangles":
         positions, triangles, runs = [np.empty((0, 3))], [], []
         vertex_stops, run_stops, vertices = [0], [0], 0
         for tile in tiles:

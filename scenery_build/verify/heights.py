@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from scenery_build.arrays import Floats
-from scenery_build.formats.quad.frame import Frame
-from scenery_build.formats.quad.locator import Locator
-from scenery_build.grid import Bucket
-from scenery_build.verify.ground import Ground
+from scenery_build.formats.quad.frame import TileFrame
+from scenery_build.geometry.arrays import Floats
+from scenery_build.geometry.grid import Bucket
+from scenery_build.geometry.locator import TriangleLocator
+from scenery_build.verify.ground import GroundTriangles
 from scenery_build.verify.listing import stg_name
 from scenery_build.verify.reference import Reference
-from scenery_build.verify.report import Kind, Report
+from scenery_build.verify.report import FaultKind, VerifyReport
 
 # Stored positions are rounded, and on a cliff a millimetre sideways is many upward.
 ROUNDING_ALLOWANCE_M = 0.1
@@ -19,7 +19,7 @@ ROUNDING_ALLOWANCE_M = 0.1
 _ON_GROUND_M = 0.25
 
 
-def check_heights(ground: Ground, reference: Reference, expected: set[Bucket], report: Report) -> None:
+def check_heights(ground: GroundTriangles, reference: Reference, expected: set[Bucket], report: VerifyReport) -> None:
     """One fault for each tile, at its worst post. Posts over a hole are left to the check of seams."""
     for tile, bucket in enumerate(ground.buckets):
         posts = reference.posts(bucket) if bucket in expected else None
@@ -34,18 +34,18 @@ def check_heights(ground: Ground, reference: Reference, expected: set[Bucket], r
                 f"the ground is {sizes_m[worst]:.1f} m {'above' if errors_m[worst] > 0 else 'below'} the source data; "
                 f"{count:,} posts are off by more than {posts.allowed_m:g} m"
             )
-            report.add(Kind.HEIGHT, posts.lon[worst], posts.lat[worst], stg_name(bucket), message)
+            report.add(FaultKind.HEIGHT, posts.lon[worst], posts.lat[worst], stg_name(bucket), message)
 
 
-def heights_at(ground: Ground, tile: int, lon: Floats, lat: Floats) -> Floats:
+def heights_at(ground: GroundTriangles, tile: int, lon: Floats, lat: Floats) -> Floats:
     """On the flat faces of one tile, as FlightGear finds them. NaN where it has no ground."""
     rows = slice(*ground.tile_offsets[tile : tile + 2])
     triangles = ground.triangles[rows][ground.unpainted[rows]]
     if not len(triangles):
         return np.full(len(lon), np.nan)
     bucket, first = ground.buckets[tile], triangles.min()
-    frame = Frame.of(bucket)
+    frame = TileFrame.of(bucket)
     positions_m = (ground.positions_m[first : triangles.max() + 1] - frame.origin_m) @ frame.axes.T
-    locator = Locator(bucket, positions_m, triangles - first, math.isqrt(len(triangles)))
+    locator = TriangleLocator(bucket, positions_m, triangles - first, math.isqrt(len(triangles)))
     _, heights_m, gaps_m = locator.locate(lon, lat)
     return np.where(gaps_m <= _ON_GROUND_M, heights_m, np.nan)

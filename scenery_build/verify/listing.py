@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from scenery_build.errors import InputError
-from scenery_build.grid import Bucket, Cell, Quad
-from scenery_build.verify.report import Kind, Report
+from scenery_build.geometry.grid import Bucket, Cell, Quad
+from scenery_build.verify.report import FaultKind, VerifyReport
 
 _TILE_FILE = re.compile(r"(\d+)\.(stg|btg|btg\.gz)", re.ASCII)
 _DEGREE = re.compile(r"([ew])(\d{3})([ns])(\d{2})", re.ASCII)
@@ -23,7 +23,7 @@ def require_scenery(root: Path) -> None:
         raise InputError(f"{root} holds no scenery. Give the folder that holds Terrain/, as `tile --out` wrote it.")
 
 
-def listed_cells(root: Path, report: Report) -> set[Cell]:
+def listed_cells(root: Path, report: VerifyReport) -> set[Cell]:
     """Those with a folder. One that holds tiles where FlightGear does not look for them is reported."""
     cells = set()
     for outer in _names(root / "Terrain"):
@@ -34,11 +34,13 @@ def listed_cells(root: Path, report: Report) -> set[Cell]:
                 cells.add(cell)
             elif any(name.endswith(".stg") for name in _names(root / relative)):
                 remedy = f"; it belongs at {_folder(cell)}" if cell else ""
-                report.add(Kind.MISPLACED, *(cell or (0, 0)), relative, f"FlightGear never reads this folder{remedy}")
+                report.add(
+                    FaultKind.MISPLACED, *(cell or (0, 0)), relative, f"FlightGear never reads this folder{remedy}"
+                )
     return cells
 
 
-def listed_buckets(root: Path, cell: Cell, report: Report) -> list[Bucket]:
+def listed_buckets(root: Path, cell: Cell, report: VerifyReport) -> list[Bucket]:
     """Those with an STG file, in order of number. Tile files that FlightGear does not find are reported."""
     folder = _folder(cell)
     names = _names(root / folder)
@@ -49,12 +51,12 @@ def listed_buckets(root: Path, cell: Cell, report: Report) -> list[Bucket]:
         if match[2] != "stg":
             if bucket.cell == cell and f"{match[1]}.stg" not in present:
                 message = f"FlightGear draws sea here, since there is no {match[1]}.stg to name this file"
-                report.add(Kind.MISSING_FILE, *bucket.centre, f"{folder}/{match[0]}", message)
+                report.add(FaultKind.MISSING_FILE, *bucket.centre, f"{folder}/{match[0]}", message)
         elif bucket.cell == cell and str(Bucket.at(*bucket).number) == match[1]:
             buckets.append(bucket)
         else:
             message = "FlightGear never reads it: no bucket of this folder has its number"
-            report.add(Kind.MISPLACED, *cell, f"{folder}/{match[0]}", message)
+            report.add(FaultKind.MISPLACED, *cell, f"{folder}/{match[0]}", message)
     return sorted(buckets, key=lambda bucket: (bucket.south, bucket.west))
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 from scenery_build.errors import InputError
 from scenery_build.formats.quad.layout import FOLDER
 from scenery_build.formats.quad.reader import QuadFile
-from scenery_build.grid import Area, Quad
+from scenery_build.geometry.grid import Area, Quad
+from scenery_build.runtime.workers import results_in_order
 from scenery_build.verify.listing import listed_quads
-from scenery_build.verify.report import Kind, Report, without_path
-from scenery_build.workers import results_in_order
+from scenery_build.verify.report import FaultKind, VerifyReport, without_path
 
 
-def check_quad_files(root: Path, area: Area | None, jobs: int | None, report: Report) -> None:
+def check_quad_files(root: Path, area: Area | None, jobs: int | None, report: VerifyReport) -> None:
     files = listed_quads(root / FOLDER, ".quad")
     wanted = {cell.quad for cell in area.cells()} if area else files.keys()
     tasks = [(quad, path) for quad, path in files.items() if quad in wanted]
@@ -19,12 +19,12 @@ def check_quad_files(root: Path, area: Area | None, jobs: int | None, report: Re
         report.absorb(found)
 
 
-def _check_file(task: tuple[Quad, Path]) -> Report:
+def _check_file(task: tuple[Quad, Path]) -> VerifyReport:
     quad, path = task
-    report = Report()
+    report = VerifyReport()
     report.totals["quad_files"] = 1
     try:
         QuadFile.open(path).check()
     except InputError as error:
-        report.add(Kind.UNREADABLE, *quad, f"{FOLDER}/{path.name}", without_path(error, path))
+        report.add(FaultKind.UNREADABLE, *quad, f"{FOLDER}/{path.name}", without_path(error, path))
     return report

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
-from scenery_build.arrays import Floats
-from scenery_build.grid import Bucket, Cell
+from scenery_build.geometry.arrays import Floats
+from scenery_build.geometry.grid import Bucket, Cell
 
 
-class Posts(NamedTuple):
+class ReferencePosts(NamedTuple):
     """DEM posts in one bucket, as flat arrays. Longitudes lie within the bucket's box."""
 
     lon: Floats
@@ -25,5 +25,5 @@ class Reference(Protocol):
     def buckets(self, cell: Cell) -> Iterable[Bucket]:
         """Those that should have a tile, in one of `cells`."""
 
-    def posts(self, bucket: Bucket) -> Posts | None:
+    def posts(self, bucket: Bucket) -> ReferencePosts | None:
         """For a tile on disk that is one of `buckets`. None leaves its heights unchecked."""

@@ -6,12 +6,12 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from scenery_build.grid import wrapped_lon
+from scenery_build.geometry.grid import wrapped_lon
 
 MAX_LISTED = 10_000  # of each kind; the rest are only counted
 
 
-class Kind(StrEnum):
+class FaultKind(StrEnum):
     UNREADABLE = "unreadable"
     MISSING_FILE = "missing-file"
     STG = "stg"
@@ -31,7 +31,7 @@ class Kind(StrEnum):
 
 
 class Fault(NamedTuple):
-    kind: Kind
+    kind: FaultKind
     lon: float
     lat: float
     file: str  # from the scenery's root
@@ -39,9 +39,9 @@ class Fault(NamedTuple):
 
 
 @dataclass
-class Report:
+class VerifyReport:
     faults: list[Fault] = field(default_factory=list)
-    counts: Counter[Kind] = field(default_factory=Counter)
+    counts: Counter[FaultKind] = field(default_factory=Counter)
     # How much was checked ("tiles", "files", "triangles", "quad_files", "posts"), and the faults' "open_edges".
     totals: Counter[str] = field(default_factory=Counter)
 
@@ -49,12 +49,12 @@ class Report:
     def passed(self) -> bool:
         return not self.counts
 
-    def add(self, kind: Kind, lon: float, lat: float, file: str, message: str) -> None:
+    def add(self, kind: FaultKind, lon: float, lat: float, file: str, message: str) -> None:
         self.counts[kind] += 1
         if self.counts[kind] <= MAX_LISTED:
             self.faults.append(Fault(kind, round(wrapped_lon(float(lon)), 7), round(float(lat), 7), file, message))
 
-    def absorb(self, other: "Report") -> None:
+    def absorb(self, other: "VerifyReport") -> None:
         for fault in other.faults:
             self.add(*fault)
         self.counts += other.counts - Counter(fault.kind for fault in other.faults)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from scenery_build.arrays import Array, Bools, Floats, Ints
 from scenery_build.formats.quad.numbers import widths_deg
-from scenery_build.geodesy import SEMI_MAJOR_M, to_ecef, to_geodetic
-from scenery_build.grid import BUCKET_HEIGHT_DEG, METRES_PER_DEGREE, ROWS_PER_DEGREE, Box
-from scenery_build.verify.report import Report
+from scenery_build.geometry.arrays import Array, Bools, Floats, Ints
+from scenery_build.geometry.geodesy import SEMI_MAJOR_M, to_ecef, to_geodetic
+from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, METRES_PER_DEGREE, ROWS_PER_DEGREE, Box
+from scenery_build.verify.report import VerifyReport
 from scenery_build.verify.sea import SEA_CELLS_PER_SIDE, Borders, check_sea_edges
 from scenery_build.verify.seams import Seams
 
@@ -33,7 +33,7 @@ class TileMap:
         return self._states[_row(lat), np.floor((lon + 180) * ROWS_PER_DEGREE).astype(np.int64) % _COLUMNS]
 
 
-def inner_edges(seams: Seams, tiles: TileMap, report: Report) -> Bools:
+def inner_edges(seams: Seams, tiles: TileMap, report: VerifyReport) -> Bools:
     """The open edges that have sound tiles on both sides. Those of the sea along the rim are checked on the way."""
     end_lon, end_lat, _ = to_geodetic(seams.ends_m)
     middle_m = seams.ends_m.mean(axis=1)

@@ -6,19 +6,19 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from scenery_build.grid import ROWS_PER_DEGREE, Area, Bucket, Cell
-from scenery_build.progress import Advance
+from scenery_build.geometry.grid import ROWS_PER_DEGREE, Area, Bucket, Cell
+from scenery_build.runtime.progress import Advance
+from scenery_build.runtime.workers import results_in_order
 from scenery_build.verify.faces import check_faces
 from scenery_build.verify.frontier import Frontier
-from scenery_build.verify.ground import Ground
+from scenery_build.verify.ground import GroundTriangles
 from scenery_build.verify.listing import listed_buckets, listed_cells, require_scenery, stg_name
 from scenery_build.verify.quads import check_quad_files
 from scenery_build.verify.reference import Reference
-from scenery_build.verify.report import Kind, Report
+from scenery_build.verify.report import FaultKind, VerifyReport
 from scenery_build.verify.rim import OTHER_TILE, OUR_TILE, SEA, UNJUDGED, TileMap
 from scenery_build.verify.seams import NO_SEAMS, Seams, joined, seams_of
-from scenery_build.verify.tile import Tile, load_tile
-from scenery_build.workers import results_in_order
+from scenery_build.verify.tile import LoadedTile, load_tile
 
 BATCH_TRIANGLES = 30_000
 # With fewer cells than this, each row of buckets is a task of its own, so that all cores have work.
@@ -32,7 +32,7 @@ class _Task(NamedTuple):
 
 
 class _Outcome(NamedTuple):
-    report: Report
+    report: VerifyReport
     states: dict[Bucket, int]
     seams: Seams
 
@@ -44,10 +44,10 @@ def verify_folder(
     reference: Reference | None = None,
     area: Area | None = None,
     progress: Advance | None = None,
-) -> Report:
+) -> VerifyReport:
     """With an area, only its buckets are read, and their borders with the rest are not judged."""
     require_scenery(folder)
-    report = Report()
+    report = VerifyReport()
     tasks = _tasks(listed_cells(folder, report), reference, area)
     tiles = _tile_map(area)
     frontier = Frontier(tiles, report)
@@ -95,11 +95,11 @@ def _check(root: Path, reference: Reference | None, area: Area | None, task: _Ta
         row = round((bucket.south - task.cell.south) * ROWS_PER_DEGREE)
         return row in task.rows and (area is None or area.holds(bucket))
 
-    report, seams = Report(), NO_SEAMS
+    report, seams = VerifyReport(), NO_SEAMS
     states: dict[Bucket, int] = {}
     expected = set(filter(in_task, reference.buckets(task.cell))) if reference and task.expected else set()
     # Of the tasks that share a cell, the first reports its stray files.
-    buckets = filter(in_task, listed_buckets(root, task.cell, report if 0 in task.rows else Report()))
+    buckets = filter(in_task, listed_buckets(root, task.cell, report if 0 in task.rows else VerifyReport()))
     for ground in _in_batches((load_tile(root, bucket, report) for bucket in buckets), states):
         report.totals.update(tiles=len(ground.buckets), triangles=len(ground.triangles))
         seams = joined([seams, seams_of(ground, check_faces(ground, report))], report)
@@ -108,11 +108,11 @@ def _check(root: Path, reference: Reference | None, area: Area | None, task: _Ta
 
             check_heights(ground, reference, expected, report)
     for bucket in sorted(expected - states.keys()):
-        report.add(Kind.MISSING_TILE, *bucket.centre, stg_name(bucket), "there is land here, but no tile")
+        report.add(FaultKind.MISSING_TILE, *bucket.centre, stg_name(bucket), "there is land here, but no tile")
     return _Outcome(report, states, seams)
 
 
-def _in_batches(tiles: Iterable[Tile], states: dict[Bucket, int]) -> Iterator[Ground]:
+def _in_batches(tiles: Iterable[LoadedTile], states: dict[Bucket, int]) -> Iterator[GroundTriangles]:
     """The ground of the tiles that loaded. Notes the state of each bucket that is not left to the sea."""
     batch, triangles = [], 0
     for tile in tiles:
@@ -123,7 +123,7 @@ def _in_batches(tiles: Iterable[Tile], states: dict[Bucket, int]) -> Iterator[Gr
             batch.append(tile)
             triangles += sum(len(surface.triangles) for file in tile.files for surface in file.btg.surfaces)
         if triangles >= BATCH_TRIANGLES:
-            yield Ground.of(batch)
+            yield GroundTriangles.of(batch)
             batch, triangles = [], 0
     if batch:
-        yield Ground.of(batch)
+        yield GroundTriangles.of(batch)

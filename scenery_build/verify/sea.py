@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.arrays import Bools, Floats
-from scenery_build.geodesy import to_ecef, to_geodetic
-from scenery_build.grid import BUCKET_HEIGHT_DEG, Bucket
+from scenery_build.geometry.arrays import Bools, Floats
+from scenery_build.geometry.geodesy import to_ecef, to_geodetic
+from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, Bucket
 from scenery_build.verify.listing import stg_name
-from scenery_build.verify.report import Kind, Report
+from scenery_build.verify.report import FaultKind, VerifyReport
 from scenery_build.verify.seams import Seams
 
 SEA_CELLS_PER_SIDE = 4
@@ -23,7 +23,7 @@ class Borders(NamedTuple):
     beyond_width_deg: Floats  # of the sea's bucket
 
 
-def check_sea_edges(edges: Seams, borders: Borders, ours: Bools, report: Report) -> None:
+def check_sea_edges(edges: Seams, borders: Borders, ours: Bools, report: VerifyReport) -> None:
     """Measures the ends and middle of each edge from the sea's chord, and reports the worst of each tile."""
     points_m = np.stack([edges.ends_m[:, 0], edges.ends_m.mean(axis=1), edges.ends_m[:, 1]])
     lon, lat, _ = to_geodetic(points_m)
@@ -49,7 +49,7 @@ def check_sea_edges(edges: Seams, borders: Borders, ours: Bools, report: Report)
         point = off_m[:, edge].argmax()
         name = stg_name(Bucket.from_index(int(edges.bucket[edge])))
         message = f"the sea's edge is {worst_m[edge]:.2f} m off the sea that FlightGear draws beside this tile"
-        report.add(Kind.SEA_EDGE, lon[point, edge], lat[point, edge], name, message)
+        report.add(FaultKind.SEA_EDGE, lon[point, edge], lat[point, edge], name, message)
 
 
 def _at_sea_level(borders: Borders, along_deg: Floats) -> Floats:

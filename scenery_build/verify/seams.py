@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.arrays import Array, Bools, Floats, Ints, offsets_of
-from scenery_build.grid import Bucket
+from scenery_build.geometry.arrays import Array, Bools, Floats, Ints, offsets_of
+from scenery_build.geometry.grid import Bucket
 from scenery_build.model.mesh import SEA_MATERIAL, STILL_WATER
 from scenery_build.verify.graph import components, welded
-from scenery_build.verify.ground import Ground
+from scenery_build.verify.ground import GroundTriangles
 from scenery_build.verify.listing import stg_name
-from scenery_build.verify.report import Kind, Report
+from scenery_build.verify.report import FaultKind, VerifyReport
 
 LAKE_TOLERANCE_M = 0.02
 NO_LAKE = -1
@@ -39,7 +39,7 @@ NO_SEAMS = Seams(
 )
 
 
-def seams_of(ground: Ground, clockwise: Ints) -> Seams:
+def seams_of(ground: GroundTriangles, clockwise: Ints) -> Seams:
     """To be `joined`. Clockwise triangles are turned round, so that each is one fault and not a hole as well."""
     triangles = ground.triangles.copy()
     triangles[clockwise] = triangles[clockwise, ::-1]
@@ -58,7 +58,7 @@ def seams_of(ground: Ground, clockwise: Ints) -> Seams:
     return Seams(ground.positions_m[ends], bucket[ends[:, 0]], keys & 1 > 0, lake_of[ends], lakes)
 
 
-def joined(parts: Sequence[Seams], report: Report) -> Seams:
+def joined(parts: Sequence[Seams], report: VerifyReport) -> Seams:
     """Cancels the edges that meet, and reports the lakes that are then known whole."""
     firsts = offsets_of(np.array([len(part.lakes) for part in parts]))
     renumbered = (
@@ -79,14 +79,14 @@ def joined(parts: Sequence[Seams], report: Report) -> Seams:
     return without_whole_lakes(seams.edges(order[_uncancelled(keys[order])]), report)
 
 
-def without_whole_lakes(seams: Seams, report: Report) -> Seams:
+def without_whole_lakes(seams: Seams, report: VerifyReport) -> Seams:
     """A lake that touches no open edge cannot grow: it is judged and dropped."""
     growing = np.zeros(len(seams.lakes), bool)
     growing[seams.lake_at_ends[seams.lake_at_ends != NO_LAKE]] = True
     whole = seams.lakes[~growing]
     for low_m, high_m, lon, lat, bucket in whole[whole["high_m"] - whole["low_m"] > LAKE_TOLERANCE_M].tolist():
         message = f"a lake is not level: it lies between {low_m:z.2f} and {high_m:z.2f} m"
-        report.add(Kind.LAKE, lon, lat, stg_name(Bucket.from_index(bucket)), message)
+        report.add(FaultKind.LAKE, lon, lat, stg_name(Bucket.from_index(bucket)), message)
     rows = np.append(growing.cumsum() - 1, NO_LAKE)
     return seams._replace(lake_at_ends=rows[seams.lake_at_ends], lakes=seams.lakes[growing])
 
@@ -116,7 +116,7 @@ def _uncancelled(sorted_keys: Array) -> Ints:
     return rows
 
 
-def _lakes(ground: Ground, bucket_of_vertex: Ints) -> tuple[Ints, Array]:
+def _lakes(ground: GroundTriangles, bucket_of_vertex: Ints) -> tuple[Ints, Array]:
     """The lake of each vertex, and the lakes."""
     triangles = ground.triangles[ground.where(lambda material, _: material in STILL_WATER)]
     vertices, corners = np.unique(triangles, return_inverse=True)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from scenery_build.errors import InputError
 from scenery_build.formats import stg
 from scenery_build.formats.btg.read import BadIndexError, Btg, read_btg
-from scenery_build.geodesy import to_geodetic
-from scenery_build.grid import Bucket
+from scenery_build.geometry.geodesy import to_geodetic
+from scenery_build.geometry.grid import Bucket
 from scenery_build.settings.materials import known_materials
 from scenery_build.verify.listing import stg_name
-from scenery_build.verify.report import Kind, Report, without_path
+from scenery_build.verify.report import FaultKind, VerifyReport, without_path
 
 # FlightGear draws a group of these lights only if it has one of these sizes.
 _GROUP_SIZES = {"RWY_VASI_LIGHTS": (4, 6, 12)}
@@ -23,37 +23,39 @@ class TileFile(NamedTuple):
     btg: Btg
 
 
-class Tile(NamedTuple):
+class LoadedTile(NamedTuple):
     bucket: Bucket
     files: list[TileFile]  # none if FlightGear draws sea here
     whole: bool  # False if a file of its ground could not be read
     ours: bool = False  # this program wrote it
 
 
-def load_tile(root: Path, bucket: Bucket, report: Report) -> Tile:
+def load_tile(root: Path, bucket: Bucket, report: VerifyReport) -> LoadedTile:
     name = stg_name(bucket)
     try:
         listing = stg.read_stg(root / name)
     except InputError as error:
-        report.add(Kind.UNREADABLE, *bucket.centre, name, without_path(error, root / name))
-        return Tile(bucket, [], whole=False)
+        report.add(FaultKind.UNREADABLE, *bucket.centre, name, without_path(error, root / name))
+        return LoadedTile(bucket, [], whole=False)
     for line, message in listing.bad_lines:
-        report.add(Kind.STG, *bucket.centre, name, f"line {line}: {message}")
+        report.add(FaultKind.STG, *bucket.centre, name, f"line {line}: {message}")
     _check_models(root, bucket, listing, report)
 
     ground = [entry for entry in listing.entries if entry.verb in (stg.BASE, stg.OBJECT)]
     if not any(entry.verb == stg.BASE for entry in ground):
         if ground or listing.ours or not listing.entries:
-            report.add(Kind.STG, *bucket.centre, name, f"there is no {stg.BASE}, so FlightGear draws only sea here")
-        return Tile(bucket, [], whole=True)
+            report.add(
+                FaultKind.STG, *bucket.centre, name, f"there is no {stg.BASE}, so FlightGear draws only sea here"
+            )
+        return LoadedTile(bucket, [], whole=True)
     unique = {(entry.verb, entry.name): entry for entry in ground}
     if len(unique) < len(ground):
-        report.add(Kind.STG, *bucket.centre, name, "a file is named twice, so FlightGear draws it twice")
+        report.add(FaultKind.STG, *bucket.centre, name, "a file is named twice, so FlightGear draws it twice")
     files = [_load_file(root, bucket, entry, report) for entry in unique.values()]
-    return Tile(bucket, [file for file in files if file], whole=all(files), ours=listing.ours)
+    return LoadedTile(bucket, [file for file in files if file], whole=all(files), ours=listing.ours)
 
 
-def _check_models(root: Path, bucket: Bucket, listing: stg.Stg, report: Report) -> None:
+def _check_models(root: Path, bucket: Bucket, listing: stg.Stg, report: VerifyReport) -> None:
     """Other people's shared models may come from TerraSync; ours must be in the folder."""
     for entry in listing.entries:
         if entry.position is None or entry.verb.startswith(stg.SIGN):
@@ -62,7 +64,7 @@ def _check_models(root: Path, bucket: Bucket, listing: stg.Stg, report: Report) 
         relative = entry.name if shared else f"{bucket.folder}/{entry.name}"
         if (listing.ours or not shared) and not _stored_as(root, relative):
             message = f"line {entry.line} names {entry.name!r}, which is not there"
-            report.add(Kind.MISSING_FILE, *entry.position, stg_name(bucket), message)
+            report.add(FaultKind.MISSING_FILE, *entry.position, stg_name(bucket), message)
 
 
 def _stored_as(root: Path, relative: str) -> str | None:
@@ -70,16 +72,16 @@ def _stored_as(root: Path, relative: str) -> str | None:
     return next((name for name in (relative, f"{relative}.gz") if os.path.isfile(f"{root}/{name}")), None)  # noqa: PTH113
 
 
-def _load_file(root: Path, bucket: Bucket, entry: stg.Entry, report: Report) -> TileFile | None:
+def _load_file(root: Path, bucket: Bucket, entry: stg.StgEntry, report: VerifyReport) -> TileFile | None:
     name = _stored_as(root, f"{bucket.folder}/{entry.name}")
     if name is None:
         message = f"line {entry.line} names {entry.name!r}, which is not there"
-        report.add(Kind.MISSING_FILE, *bucket.centre, stg_name(bucket), message)
+        report.add(FaultKind.MISSING_FILE, *bucket.centre, stg_name(bucket), message)
         return None
     try:
         btg = read_btg(root / name)
     except InputError as error:
-        kind = Kind.INDEX if isinstance(error, BadIndexError) else Kind.UNREADABLE
+        kind = FaultKind.INDEX if isinstance(error, BadIndexError) else FaultKind.UNREADABLE
         report.add(kind, *bucket.centre, name, without_path(error, root / name))
         return None
     report.totals["files"] += 1
@@ -88,10 +90,10 @@ def _load_file(root: Path, bucket: Bucket, entry: stg.Entry, report: Report) -> 
     return file
 
 
-def _check_contents(file: TileFile, report: Report) -> None:
+def _check_contents(file: TileFile, report: VerifyReport) -> None:
     name, is_base, btg = file
 
-    def add(kind: Kind, vertex: int, message: str) -> None:
+    def add(kind: FaultKind, vertex: int, message: str) -> None:
         lon, lat, _ = to_geodetic(btg.positions_m[vertex])
         report.add(kind, float(lon), float(lat), name, message)
 
@@ -99,15 +101,23 @@ def _check_contents(file: TileFile, report: Report) -> None:
     used = {each.material: each.triangles[0, 0] for each in btg.surfaces}
     used |= {each.material: each.vertices[0] for each in lights}
     for material in sorted(used.keys() - known_materials()):
-        add(Kind.MATERIAL, used[material], f"FlightGear has no material {material!r}, and draws it white")
+        add(FaultKind.MATERIAL, used[material], f"FlightGear has no material {material!r}, and draws it white")
     for material, vertex in sorted(btg.negative_uv.items()):
         # Pavement and paint, which alone have an underscore in their names, have no masks.
         if is_base and "_" not in material:
-            add(Kind.TEXTURE, vertex, f"{material} has a negative texture coordinate, on which FlightGear can crash")
+            add(
+                FaultKind.TEXTURE,
+                vertex,
+                f"{material} has a negative texture coordinate, on which FlightGear can crash",
+            )
     if lights and not btg.surfaces:
-        add(Kind.LIGHTS, lights[0].vertices[0], "its lights are never drawn, since it has no triangles")
+        add(FaultKind.LIGHTS, lights[0].vertices[0], "its lights are never drawn, since it has no triangles")
     for material, vertices, sizes in lights:
         if allowed := _GROUP_SIZES.get(material):
             for size, stop in zip(sizes.tolist(), sizes.cumsum().tolist(), strict=True):
                 if size and size not in allowed:
-                    add(Kind.LIGHTS, vertices[stop - 1], f"a group of {size} {material} is not drawn; use {allowed}")
+                    add(
+                        FaultKind.LIGHTS,
+                        vertices[stop - 1],
+                        f"a group of {size} {material} is not drawn; use {allowed}",
+                    )

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scenery_build.airports.curves import TOLERANCE_M, flattened
-from scenery_build.airports.frame import Frame
+from scenery_build.airports.frame import AirportFrame
 from scenery_build.airports.plan import plan_airport
 from scenery_build.model.airport import (
     Helipad,
@@ -106,7 +106,7 @@ def test_aprons_keep_their_holes_their_order_and_both_lobes():
 
 @given(st.lists(st.floats(-80, 80), min_size=4, max_size=4), st.booleans())
 def test_curves_are_flattened_within_the_tolerance(numbers, cubic):
-    frame = Frame(0, 0)
+    frame = AirportFrame(0, 0)
     start, stop, leaving, arriving = np.array([[0, 0], [100, 0], numbers[:2], numbers[2:]]) + np.array(
         [[0], [0], [200], [-200]]
     )

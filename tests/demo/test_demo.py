@@ -10,8 +10,8 @@ from click.testing import CliRunner
 from scenery_build.demo import island
 from scenery_build.demo.__main__ import main
 from scenery_build.demo.project import write_demo
-from scenery_build.grid import Box
-from scenery_build.model.sources import Kind
+from scenery_build.geometry.grid import Box
+from scenery_build.model.sources import SourceKind
 from scenery_build.settings import load_project
 
 
@@ -25,22 +25,22 @@ def path_of(project, kind):
 
 
 def test_the_rasters_and_the_coast_agree(project):
-    with fiona.open(path_of(project, Kind.COASTLINE)) as shapes:
+    with fiona.open(path_of(project, SourceKind.COASTLINE)) as shapes:
         land = shapely.union_all([shapely.geometry.shape(shape.geometry) for shape in shapes])
     assert list(Box(*land.bounds).buckets()) == list(load_project(project).area.boxes[0].buckets())
-    with rasterio.open(path_of(project, Kind.DEM)) as dem:
+    with rasterio.open(path_of(project, SourceKind.DEM)) as dem:
         heights = dem.read(1, masked=True)
         assert next(dem.sample([island.in_degrees(island.LAKE)])) == island.LAKE_LEVEL_M
         assert shapely.contains_xy(land, *dem.xy(*np.nonzero(heights.filled(99) > 5))).all()
     assert heights.mask.any()
-    with rasterio.open(path_of(project, Kind.LANDCOVER)) as cover:
+    with rasterio.open(path_of(project, SourceKind.LANDCOVER)) as cover:
         assert cover.crs.to_epsg() == 5070
         lon, lat = rasterio.warp.transform(cover.crs, "EPSG:4326", *cover.xy(*np.nonzero(cover.read(1))))
     assert shapely.contains_xy(land, lon, lat).mean() > 0.99
 
 
 def test_the_map_has_each_kind_of_way(project):
-    ways = osmium.FileProcessor(path_of(project, Kind.OSM), osmium.osm.WAY)
+    ways = osmium.FileProcessor(path_of(project, SourceKind.OSM), osmium.osm.WAY)
     tags = {(tag.k, tag.v) for way in ways for tag in way.tags}
     assert {
         ("highway", "primary"),

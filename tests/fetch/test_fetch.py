@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from scenery_build.grid import Area, Box
+from scenery_build.geometry.grid import Area, Box
 from scenery_build.settings import load_project
 from tests.support.cli import run
 

@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scenery_build.fetch.providers import Provider, load_providers
-from scenery_build.grid import WORLD, Area, Box, Quad
-from scenery_build.model.sources import Kind
+from scenery_build.geometry.grid import WORLD, Area, Box, Quad
+from scenery_build.model.sources import SourceKind
 
 
 def tiles(area, tile_deg):
-    provider = Provider(Kind.DEM, ("{lat}{lon}",), tile_deg=tile_deg)
+    provider = Provider(SourceKind.DEM, ("{lat}{lon}",), tile_deg=tile_deg)
     return [name for (name,) in provider.wanted(area, ())]
 
 

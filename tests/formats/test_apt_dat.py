@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenery_build.courses import Place, leg, moved
 from scenery_build.errors import InputError
 from scenery_build.formats.air_rows import MAX_LINE_CHARACTERS, Rejections, text_lines
 from scenery_build.formats.apt_dat import read, read_apt_dat
 from scenery_build.formats.apt_dat.write import apt_dat_text
+from scenery_build.geometry.courses import Place, leg, moved
 from scenery_build.model.airport import Airport, Frequency, Node, Runway, RunwayEnd, SurfaceKind
 from tests.support.air_samples import APT_DAT, RUNWAY_ROW
 from tests.support.shared import shared

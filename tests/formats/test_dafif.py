@@ -3,8 +3,8 @@ import itertools
 import pytest
 from msgspec.structs import replace
 
-from scenery_build.courses import leg
 from scenery_build.errors import InputError
+from scenery_build.geometry.courses import leg
 from scenery_build.ingest.finding import find_files
 from scenery_build.ingest.report import Notes
 from scenery_build.model.airport import Frequency, RunwayEnd

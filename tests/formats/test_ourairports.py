@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenery_build.courses import Place, leg, moved
 from scenery_build.formats.air_tables import Cells
 from scenery_build.formats.ourairports.runways import landing_area
-from scenery_build.grid import turn_deg
+from scenery_build.geometry.courses import Place, leg, moved
+from scenery_build.geometry.grid import turn_deg
 from scenery_build.ingest.report import Notes
 from scenery_build.model.airport import Airport
 from scenery_build.settings.airport_codes import airport_codes

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scenery_build.errors import InputError
-from scenery_build.formats.stg import MAX_STG_LINES, Entry, decode_stg, encode_stg, read_stg
+from scenery_build.formats.stg import MAX_STG_LINES, StgEntry, decode_stg, encode_stg, read_stg
 from scenery_build.model.mesh import Placement
 
 TEXT = """# by hand
@@ -19,10 +19,10 @@ def test_entries_and_their_lines(line_end):
     assert decode_stg(TEXT.replace("\n", line_end).encode(), "a") == (
         False,
         [
-            Entry(2, "OBJECT_BASE", "942050.btg", None),
-            Entry(4, "OBJECT", "KSFO.btg", None),
-            Entry(5, "OBJECT_SHARED_AGL", "Models/mât.ac", (-122.4, 37.6)),
-            Entry(6, "BUILDING_LIST", "list.txt", (-120, 37)),
+            StgEntry(2, "OBJECT_BASE", "942050.btg", None),
+            StgEntry(4, "OBJECT", "KSFO.btg", None),
+            StgEntry(5, "OBJECT_SHARED_AGL", "Models/mât.ac", (-122.4, 37.6)),
+            StgEntry(6, "BUILDING_LIST", "list.txt", (-120, 37)),
         ],
         [],
     )
@@ -46,7 +46,7 @@ def test_a_line_that_flightgear_cannot_use_is_named_and_the_rest_count(line, mes
     stg = decode_stg(f"{line}\nOBJECT a.btg".encode(), "a")
     [(number, problem)] = stg.bad_lines
     assert number == 1 and message in problem
-    assert stg.entries == [Entry(2, "OBJECT", "a.btg", None)]
+    assert stg.entries == [StgEntry(2, "OBJECT", "a.btg", None)]
 
 
 @given(st.text(min_size=1), st.floats(-180, 179.9), st.floats(-90, 90))

@@ -8,8 +8,8 @@ import pytest
 
 from scenery_build.errors import InputError
 from scenery_build.formats.terrain import bucket_files
-from scenery_build.geodesy import to_ecef
-from scenery_build.grid import Bucket
+from scenery_build.geometry.geodesy import to_ecef
+from scenery_build.geometry.grid import Bucket
 from scenery_build.model.mesh import Bin, LightGroup, Placement
 from tests.support import simgear
 from tests.support.tiles import base_file, grid_mesh, part_of, stg_file, write_scenery

@@ -13,14 +13,14 @@ import atheris
 with atheris.instrument_imports(include=["scenery_build"]):
     from scenery_build.errors import InputError
     from scenery_build.formats.btg.read import decode_btg
-    from scenery_build.grid import Bucket
+    from scenery_build.geometry.grid import Bucket
     from scenery_build.verify.faces import check_faces
     from scenery_build.verify.frontier import Frontier
-    from scenery_build.verify.ground import Ground
-    from scenery_build.verify.report import Report
+    from scenery_build.verify.ground import GroundTriangles
+    from scenery_build.verify.report import VerifyReport
     from scenery_build.verify.rim import OUR_TILE, TileMap
     from scenery_build.verify.seams import seams_of
-    from scenery_build.verify.tile import Tile, TileFile
+    from scenery_build.verify.tile import LoadedTile, TileFile
 
 from tests.support.btg_bytes import FAN, POINTS, STRIP, TRIANGLES, btg_bytes
 
@@ -47,7 +47,7 @@ def check(content):
         btg = decode_btg(content, "fuzz")
     except InputError:
         return
-    report, ground = Report(), Ground.of([Tile(BUCKET, [TileFile("fuzz", True, btg)], True)])
+    report, ground = VerifyReport(), GroundTriangles.of([LoadedTile(BUCKET, [TileFile("fuzz", True, btg)], True)])
     frontier = Frontier(TILES, report)
     frontier.add(seams_of(ground, check_faces(ground, report)))
     frontier.settle(float("inf"))

@@ -15,7 +15,7 @@ import numpy as np
 from scenery_build.errors import InputError
 from scenery_build.formats.quad.layout import LAYERS, LEVELS
 from scenery_build.formats.quad.reader import QuadFile
-from scenery_build.grid import Bucket
+from scenery_build.geometry.grid import Bucket
 from scenery_build.model.airport import Airport, Navaid, NavaidKind, Runway, RunwayEnd
 from scenery_build.query import Scenery, answers
 from scenery_build.query.files import QuadFiles

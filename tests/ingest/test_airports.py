@@ -5,7 +5,7 @@ import pytest
 
 from scenery_build.airports.merge import change_keys
 from scenery_build.errors import InputError
-from scenery_build.grid import Box
+from scenery_build.geometry.grid import Box
 from scenery_build.ingest.report import Notes
 from scenery_build.store import open_store
 from tests.support import air_samples as samples

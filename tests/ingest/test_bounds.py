@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import shapely
 
-from scenery_build.grid import Box
+from scenery_build.geometry.grid import Box
 from tests.ingest.test_coastline import projected
 from tests.support.cli import run
 from tests.support.regions import Region, contents, hills

@@ -8,7 +8,7 @@ import shapely.affinity
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scenery_build.grid import Box
+from scenery_build.geometry.grid import Box
 from scenery_build.ingest import shapes
 from scenery_build.ingest.degrees import cut_at_degrees, degree_of
 from scenery_build.ingest.report import Notes

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenery_build.arrays import offsets_of
-from scenery_build.grid import Box
+from scenery_build.geometry.arrays import offsets_of
+from scenery_build.geometry.grid import Box
 from scenery_build.mesh.order import along_curve, numbered, sorted_triangles
 from tests.support.tiles import lattice
 

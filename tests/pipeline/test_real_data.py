@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks.regions import REGIONS
-from scenery_build.grid import Bucket
+from scenery_build.geometry.grid import Bucket
 from tests.support.cli import run
 from tests.support.regions import contents
 from tests.support.shared import audit, shared

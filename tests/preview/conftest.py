@@ -1,6 +1,6 @@
 import pytest
 
-from scenery_build.grid import Box
+from scenery_build.geometry.grid import Box
 from tests.preview.scenes import AIRPORT, CREDIT, ISLANDS, NAVAID
 from tests.support.meshes import hill_mesh, write_scenery
 

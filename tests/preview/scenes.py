@@ -1,6 +1,6 @@
 """What the made-up scenery of these tests holds."""
 
-from scenery_build.grid import Bucket
+from scenery_build.geometry.grid import Bucket
 from scenery_build.model.airport import Airport, Frequency, Navaid, NavaidKind, Runway, RunwayEnd
 from tests.support.cli import run
 

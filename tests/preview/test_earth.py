@@ -11,7 +11,7 @@ import pytest
 import shapely
 from PIL import Image
 
-from scenery_build.grid import Box
+from scenery_build.geometry.grid import Box
 from scenery_build.settings.materials import material_colour
 from tests.preview.scenes import CREDIT, ISLANDS, MARKUP, preview
 from tests.support import tiles

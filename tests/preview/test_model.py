@@ -10,7 +10,7 @@ import pytest
 import trimesh
 
 from scenery_build.formats.glb import Primitive, encode_glb
-from scenery_build.geodesy import east_north_up, to_ecef, to_geodetic
+from scenery_build.geometry.geodesy import east_north_up, to_ecef, to_geodetic
 from scenery_build.query import open_scenery
 from tests.preview.scenes import CREDIT, ISLANDS, MARKUP, preview
 

@@ -4,9 +4,9 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenery_build.grid import Area, Box, Quad
+from scenery_build.geometry.grid import Area, Box, Quad
 from scenery_build.preview.ground import SAMPLES, Painter
-from scenery_build.preview.raster import Frame, interpolate, scan
+from scenery_build.preview.raster import PixelGrid, interpolate, scan
 from scenery_build.preview.selection import Selection, enclosing
 from scenery_build.query import open_scenery
 
@@ -45,9 +45,9 @@ def test_the_enclosing_box_holds_every_box_and_wastes_nothing(wests):
 )
 def test_the_drawn_ground_agrees_with_point_queries(request, scenery, box):
     folder = request.getfixturevalue(scenery)
-    frame = Frame(box, 301, 203)
+    frame = PixelGrid(box, 301, 203)
     ground = Painter(Selection(folder, None)).ground(frame)
-    lon, lat = Frame(box, frame.columns * SAMPLES, frame.rows * SAMPLES).centres()
+    lon, lat = PixelGrid(box, frame.columns * SAMPLES, frame.rows * SAMPLES).centres()
     expected = open_scenery(folder).ground(lon, lat[:, None])
     differs = np.array(ground.materials)[ground.material] != np.array(expected.materials)[expected.material]
     assert differs.mean() < 0.0005
@@ -56,7 +56,7 @@ def test_the_drawn_ground_agrees_with_point_queries(request, scenery, box):
 
 
 def test_overviews_are_drawn_the_right_way_up(islands, all_is_vast):
-    ground = Painter(Selection(islands, None)).ground(Frame(Box(-158, 21.25, -157.75, 21.5), 8, 8))
+    ground = Painter(Selection(islands, None)).ground(PixelGrid(Box(-158, 21.25, -157.75, 21.5), 8, 8))
     assert np.isnan(ground.height_m[:4, 4:]).all()
     assert np.isnan(ground.height_m).sum() == 16
     assert (ground.material > 0).sum() == 48 * SAMPLES**2
@@ -65,5 +65,5 @@ def test_overviews_are_drawn_the_right_way_up(islands, all_is_vast):
 def test_a_polar_quad_is_filled_by_the_bucket_that_overhangs_it(pole):
     selection = Selection(pole, Area(quads=(Quad(170, -90),)))
     for rows in (4, 40):  # from the overviews, and from the triangles
-        ground = Painter(selection).ground(Frame(Box(170, -90, 181, -89.875), 110, rows))
+        ground = Painter(selection).ground(PixelGrid(Box(170, -90, 181, -89.875), 110, rows))
         np.testing.assert_allclose(ground.height_m[:, :100], 2800, atol=1)

@@ -1,7 +1,7 @@
 import pytest
 
 from scenery_build import open_scenery
-from scenery_build.grid import Bucket
+from scenery_build.geometry.grid import Bucket
 from scenery_build.model.airport import Airport, Navaid, NavaidKind, Runway, RunwayEnd
 from tests.support.meshes import hill_mesh, write_scenery
 

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scenery_build import open_scenery
-from scenery_build.geodesy import to_ecef, to_geodetic
-from scenery_build.grid import Box, Bucket, Quad
+from scenery_build.geometry.geodesy import to_ecef, to_geodetic
+from scenery_build.geometry.grid import Box, Bucket, Quad
 from tests.support.meshes import hill_mesh, hills, write_scenery
 
 # Both sides of the antimeridian, of the equator and of a change of width, and the poles, whose buckets overhang.

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from pyproj import Geod
 
 from scenery_build import open_scenery
-from scenery_build.grid import Bucket
+from scenery_build.geometry.grid import Bucket
 from scenery_build.model.airport import Airport
 from scenery_build.query.places import least_distance_km
 from tests.support.meshes import hill_mesh, write_scenery

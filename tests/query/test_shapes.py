@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pyproj import Geod
 
 from scenery_build import open_scenery
-from scenery_build.grid import Bucket
+from scenery_build.geometry.grid import Bucket
 from tests.support.meshes import hill_mesh, write_scenery
 
 

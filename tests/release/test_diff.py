@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pyproj import Geod
 
-from scenery_build.grid import Bucket
+from scenery_build.geometry.grid import Bucket
 from scenery_build.model.mesh import Placement
 from tests.support.cli import run
 from tests.support.tiles import base_file, grid_mesh, write_scenery

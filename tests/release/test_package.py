@@ -6,9 +6,9 @@ import zipfile
 import msgspec
 import pytest
 
-from scenery_build.files import write_atomically
-from scenery_build.grid import Bucket, Quad
-from scenery_build.pipeline.record import Journal, Record, record_path
+from scenery_build.geometry.grid import Bucket, Quad
+from scenery_build.pipeline.record import Journal, QuadRecord, record_path
+from scenery_build.runtime.files import write_atomically
 from tests.support.cli import run
 from tests.support.tiles import grid_mesh, write_scenery
 
@@ -17,7 +17,7 @@ OWN_FILES = ["Quads/e000n40.quad", "NavData/apt/e000n40.dat.gz", "Airports/L/I/M
 
 
 def record(folder, quad, files, failed=()):
-    content = Record(files=files, credits=["© OpenStreetMap contributors"], failed=failed)
+    content = QuadRecord(files=files, credits=["© OpenStreetMap contributors"], failed=failed)
     write_atomically(record_path(folder, Quad.named(quad)), msgspec.json.encode(content))
 
 

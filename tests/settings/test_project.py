@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from scenery_build.errors import SettingsError
-from scenery_build.grid import WORLD, Area, Box, Quad
-from scenery_build.model.sources import Kind
+from scenery_build.geometry.grid import WORLD, Area, Box, Quad
+from scenery_build.model.sources import SourceKind
 from scenery_build.settings import Project, load_project
 from scenery_build.settings.sources import IngestOptions
 from scenery_build.settings.toml import MAX_FILE_BYTES, read_table
@@ -90,7 +90,7 @@ def test_every_commented_setting_of_init_is_valid(tmp_path):
     untouched = load_project()
     assert (untouched.area, untouched.sources) == (None, ())
     project = loaded(re.sub(r"(?m)^#(?=\S)", "", Path("scenery.toml").read_text()))
-    assert {source.kind for source in project.sources} == set(Kind) - {Kind.PATCHES}
+    assert {source.kind for source in project.sources} == set(SourceKind) - {SourceKind.PATCHES}
     for name in ("db", "out", "formats", "inland", "airports"):
         assert getattr(project, name) == getattr(untouched, name)
     assert project.quality.resolved() == untouched.quality.resolved()

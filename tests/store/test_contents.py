@@ -5,11 +5,11 @@ from dataclasses import fields, replace
 import numpy as np
 import shapely
 
-from scenery_build.grid import WORLD, Box, Cell
+from scenery_build.geometry.grid import WORLD, Box, Cell
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.rasters import NO_CLASS, Lattice
 from scenery_build.model.records import AIRPORT, NAVAID
-from scenery_build.model.sources import Kind, Source
+from scenery_build.model.sources import Source, SourceKind
 from tests.support.stores import SECONDS_3, airport, block, put, roads
 
 EVERYWHERE = range(-(10**7), 10**7)
@@ -30,7 +30,7 @@ def test_features_keep_every_column_and_sort_by_layer_then_key(store):
         height_m=[np.nan, -310.3, np.nan, np.nan, np.nan],
         off_ground=[False, False, True, False, True],
     )
-    put(store, Kind.OSM, "a", features=given[np.array([4, 1, 3, 0, 2])])
+    put(store, SourceKind.OSM, "a", features=given[np.array([4, 1, 3, 0, 2])])
     found = store.features(Layer, WORLD)
     for column in fields(Features):
         np.testing.assert_array_equal(getattr(found, column.name), getattr(given, column.name), strict=True)
@@ -38,7 +38,7 @@ def test_features_keep_every_column_and_sort_by_layer_then_key(store):
 
 
 def test_a_box_meets_exactly_though_the_index_is_float32(store):
-    put(store, Kind.OSM, "a", features=roads(a=[(170.0000001, 1), (170.5000001, 1)]))
+    put(store, SourceKind.OSM, "a", features=roads(a=[(170.0000001, 1), (170.5000001, 1)]))
     boxes = {(169, 170.0000001): 1, (169, 170): 0, (170.5000001, 171): 1, (170.5000002, 171): 0}
     assert {sides: len(store.features([Layer.ROAD], Box(sides[0], 0, sides[1], 1))) for sides in boxes} == boxes
 
@@ -46,7 +46,7 @@ def test_a_box_meets_exactly_though_the_index_is_float32(store):
 def test_text_that_a_database_cannot_hold_is_mended_alike(store):
     features = replace(roads(a=[(0, 0), (1, 1)]), name=np.array(["a\0b"], object))
     for _ in range(2):
-        put(store, Kind.OSM, "caf\udce9.osm", features=features)
+        put(store, SourceKind.OSM, "caf\udce9.osm", features=features)
     assert store.features([Layer.ROAD], WORLD).name.tolist() == ["a\ufffdb"]
     assert [source.name for source in store.sources()] == ["caf\\udce9.osm"]
 
@@ -57,7 +57,7 @@ def test_rasters_come_back_bit_for_bit(store):
     whole = random.integers(-400, 8_800, void.shape)
     heights = [whole, np.where(void, np.nan, whole), np.where(void, np.nan, whole / 7), 0, 0.5, np.nan, -32768, 40_000]
     classes = [whole % 255, np.where(void, NO_CLASS, whole % 255), whole % 256, whole % 600, 11, 255, NO_CLASS]
-    for kind, cases, dtype in ((Kind.DEM, heights, np.float32), (Kind.LANDCOVER, classes, np.uint16)):
+    for kind, cases, dtype in ((SourceKind.DEM, heights, np.float32), (SourceKind.LANDCOVER, classes, np.uint16)):
         given = [block(values, 256 * index - 512, -256, dtype=dtype) for index, values in enumerate(cases)]
         given[0] = replace(given[0], filled=void)
         put(store, kind, "a", blocks=reversed(given))
@@ -71,22 +71,27 @@ def test_rasters_come_back_bit_for_bit(store):
 
 def test_blocks_are_chosen_by_lattice_and_first_sample_and_ordered_by_priority(store):
     centred = Lattice(1200, 1200, 0.5)
-    put(store, Kind.DEM, "b", blocks=[block(1, column, row) for column in (-256, 0, 256) for row in (-256, 0, 256)])
-    put(store, Kind.DEM, "c", blocks=[block(2)], priority=1)
-    put(store, Kind.DEM, "a", blocks=[block(3), block(4, lattice=centred)])
-    found = store.blocks(Kind.DEM, SECONDS_3, range(-255, 256), range(-255, 256))
+    put(
+        store,
+        SourceKind.DEM,
+        "b",
+        blocks=[block(1, column, row) for column in (-256, 0, 256) for row in (-256, 0, 256)],
+    )
+    put(store, SourceKind.DEM, "c", blocks=[block(2)], priority=1)
+    put(store, SourceKind.DEM, "a", blocks=[block(3), block(4, lattice=centred)])
+    found = store.blocks(SourceKind.DEM, SECONDS_3, range(-255, 256), range(-255, 256))
     assert [(source.name, found.values[0, 0]) for source, found in found] == [("c", 2), ("a", 3), ("b", 1)]
-    assert store.blocks(Kind.DEM, SECONDS_3, EVERYWHERE, range(1, 256)) == []
-    lattices = store.lattices(Kind.DEM)
+    assert store.blocks(SourceKind.DEM, SECONDS_3, EVERYWHERE, range(1, 256)) == []
+    lattices = store.lattices(SourceKind.DEM)
     assert list(lattices) == [SECONDS_3, centred]
     assert np.argwhere(lattices[centred]).tolist() == [[90, 180]]
     assert lattices[SECONDS_3].sum() == 4
-    assert store.lattices(Kind.LANDCOVER) == {}
+    assert store.lattices(SourceKind.LANDCOVER) == {}
 
 
 def test_records_are_found_by_box_on_both_sides_of_the_antimeridian_and_by_name(store):
     dateline, point, wide = airport("D", 179.999, -16, 0.02), airport(HOSTILE, 0.1, 0.3), airport("W", 1.2, 0.5, 0.3)
-    put(store, Kind.AIRPORTS, "a", records=[wide, point, dateline, point._replace(topic=NAVAID)], priority=2)
+    put(store, SourceKind.AIRPORTS, "a", records=[wide, point, dateline, point._replace(topic=NAVAID)], priority=2)
 
     def within(*sides):
         return [record for _, record in store.records(AIRPORT, Box(*sides))]
@@ -99,20 +104,20 @@ def test_records_are_found_by_box_on_both_sides_of_the_antimeridian_and_by_name(
 
 
 def test_a_source_keeps_what_is_learnt_while_reading_and_can_be_removed(store):
-    with store.replacing(Source(Kind.COASTLINE, HOSTILE, "f", "© us")) as writer:
+    with store.replacing(Source(SourceKind.COASTLINE, HOSTILE, "f", "© us")) as writer:
         writer.source = whole = replace(writer.source, legend={11: "Lake"}, extent=Box(0.1, 0.2, 3.0, 4.0))
     assert store.sources() == [whole]
-    assert not store.remove(Kind.OSM, HOSTILE)
-    assert store.remove(Kind.COASTLINE, HOSTILE)
+    assert not store.remove(SourceKind.OSM, HOSTILE)
+    assert store.remove(SourceKind.COASTLINE, HOSTILE)
     assert store.sources() == []
 
 
 def test_a_newer_edition_replaces_the_old_with_its_deletions(store):
-    put(store, Kind.DEM, "a", blocks=[block(1), block(1, 256)])
-    put(store, Kind.DEM, "a", blocks=[block(2)])
-    put(store, Kind.AIRPORTS, "a", records=[airport("OLD", 1, 1)])
-    put(store, Kind.AIRPORTS, "a", records=[airport("NEW", 1, 1)])
-    assert [found.values[0, 0] for _, found in store.blocks(Kind.DEM, SECONDS_3, EVERYWHERE, EVERYWHERE)] == [2]
+    put(store, SourceKind.DEM, "a", blocks=[block(1), block(1, 256)])
+    put(store, SourceKind.DEM, "a", blocks=[block(2)])
+    put(store, SourceKind.AIRPORTS, "a", records=[airport("OLD", 1, 1)])
+    put(store, SourceKind.AIRPORTS, "a", records=[airport("NEW", 1, 1)])
+    assert [found.values[0, 0] for _, found in store.blocks(SourceKind.DEM, SECONDS_3, EVERYWHERE, EVERYWHERE)] == [2]
     assert [record.ident for _, record in store.records(AIRPORT, WORLD)] == ["NEW"]
 
 

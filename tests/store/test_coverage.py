@@ -5,9 +5,9 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scenery_build.grid import WORLD, Box
+from scenery_build.geometry.grid import WORLD, Box
 from scenery_build.model.features import Features, Layer
-from scenery_build.model.sources import Kind
+from scenery_build.model.sources import SourceKind
 from scenery_build.store import open_store
 from tests.support.stores import airport, block, put, roads
 
@@ -22,18 +22,24 @@ def changed(before, after):
 
 def test_an_edit_dirties_only_its_own_degrees(store):
     empty, stays = store.coverage(), [(5.5, 5.5), (6, 6)]
-    put(store, Kind.OSM, "a", features=roads(stays=stays, moves=[(-0.5, 0.5), (0.5, 0.5)]))
+    put(store, SourceKind.OSM, "a", features=roads(stays=stays, moves=[(-0.5, 0.5), (0.5, 0.5)]))
     before = store.coverage()
     assert changed(empty, before) == {"road": [[-1, 0], [0, 0], [5, 5]]}
-    put(store, Kind.OSM, "a", features=roads(moves=[(-0.5, 0.5), (0.5, 0.5000001)], stays=stays))
+    put(store, SourceKind.OSM, "a", features=roads(moves=[(-0.5, 0.5), (0.5, 0.5000001)], stays=stays))
     assert changed(before, store.coverage()) == {"road": [[-1, 0], [0, 0]]}
 
 
 def test_priority_legend_values_filled_posts_and_file_names_count_but_folders_do_not(store):
     def digest(name="a", values=1, filled=None, **source):
-        put(store, Kind.LANDCOVER, name, blocks=[block(values, 256, 256, dtype=np.uint16, filled=filled)], **source)
+        put(
+            store,
+            SourceKind.LANDCOVER,
+            name,
+            blocks=[block(values, 256, 256, dtype=np.uint16, filled=filled)],
+            **source,
+        )
         found = store.coverage()["landcover"][90, 180]
-        store.remove(Kind.LANDCOVER, name)
+        store.remove(SourceKind.LANDCOVER, name)
         return found
 
     variants = [
@@ -51,16 +57,16 @@ def test_priority_legend_values_filled_posts_and_file_names_count_but_folders_do
 def test_workload_counts_the_samples_that_are_there(store):
     overhanging = np.full((256, 256), np.nan)
     overhanging[:, : 1201 - 1024] = 5
-    put(store, Kind.DEM, "a", blocks=[block(overhanging, 1024, 256)])
-    put(store, Kind.OSM, "a", features=roads(a=[(0.1, 0.1), (0.2, 0.2), (0.3, 0.1)]))
+    put(store, SourceKind.DEM, "a", blocks=[block(overhanging, 1024, 256)])
+    put(store, SourceKind.OSM, "a", features=roads(a=[(0.1, 0.1), (0.2, 0.2), (0.3, 0.1)]))
     assert sum(store.amounts().values())[90, 180] == sum(store.amounts().values()).sum() == 177 * 256 + 3
 
 
 def test_the_fuller_copy_wins_even_in_a_box_that_it_does_not_reach(store):
-    put(store, Kind.OSM, "old", features=roads(way=[(0.1, 0.1), (0.2, 0.2)]))
-    put(store, Kind.OSM, "new", features=roads(way=[(3.1, 0.1), (3.2, 0.2), (3.3, 0.2)]))
+    put(store, SourceKind.OSM, "old", features=roads(way=[(0.1, 0.1), (0.2, 0.2)]))
+    put(store, SourceKind.OSM, "new", features=roads(way=[(3.1, 0.1), (3.2, 0.2), (3.3, 0.2)]))
     assert len(store.features([Layer.ROAD], Box(0, 0, 1, 1))) == store.coverage()["road"][90, 180] == 0
-    store.remove(Kind.OSM, "new")
+    store.remove(SourceKind.OSM, "new")
     assert len(store.features([Layer.ROAD], Box(0, 0, 1, 1))) == 1
     assert store.coverage()["road"][90, 180] != 0
 
@@ -69,10 +75,10 @@ def test_both_kinds_of_store_give_the_same_digests(tmp_path, postgis_url):
     found = []
     for address in (tmp_path / "a.gpkg", postgis_url):
         with open_store(address, create=True) as store:
-            put(store, Kind.OSM, "a", features=roads(a=[(0, 0), (2, 2)]))
-            put(store, Kind.OSM, "b", features=roads(a=[(0, 0), (1, 3)]))
-            put(store, Kind.DEM, "a", blocks=[block(np.arange(256))])
-            put(store, Kind.AIRPORTS, "a", records=[airport("A", 4, 4)])
+            put(store, SourceKind.OSM, "a", features=roads(a=[(0, 0), (2, 2)]))
+            put(store, SourceKind.OSM, "b", features=roads(a=[(0, 0), (1, 3)]))
+            put(store, SourceKind.DEM, "a", blocks=[block(np.arange(256))])
+            put(store, SourceKind.AIRPORTS, "a", records=[airport("A", 4, 4)])
             found.append(store.coverage())
     assert changed(*found) == {}
     assert all(found[0][topic].any() for topic in ("road", "dem", "airport"))
@@ -88,9 +94,9 @@ def test_any_history_equals_one_source_of_the_winning_copies(store, history):
     current = dict(history)
     for name, edition in history:
         if edition is None:
-            store.remove(Kind.OSM, name)
+            store.remove(SourceKind.OSM, name)
         else:
-            put(store, Kind.OSM, name, features=roads(**edition))
+            put(store, SourceKind.OSM, name, features=roads(**edition))
     winners, coverage, workload = store.features([Layer.ROAD], WORLD), store.coverage(), sum(store.amounts().values())
     copies = Features.joined([roads(**edition) for edition in current.values() if edition])
     assert winners.key.tolist() == sorted(set(copies.key))
@@ -100,10 +106,10 @@ def test_any_history_equals_one_source_of_the_winning_copies(store, history):
         assert shapely.get_num_coordinates(winner) == shapely.get_num_coordinates(rivals).max()
 
     for name in current:
-        store.remove(Kind.OSM, name)
-    put(store, Kind.OSM, "all", features=copies[::-1])
+        store.remove(SourceKind.OSM, name)
+    put(store, SourceKind.OSM, "all", features=copies[::-1])
     assert list(store.features([Layer.ROAD], WORLD).geometry) == list(winners.geometry)
-    put(store, Kind.OSM, "all", features=winners)
+    put(store, SourceKind.OSM, "all", features=winners)
     assert changed(coverage, store.coverage()) == {}
     np.testing.assert_array_equal(workload, sum(store.amounts().values()))
-    store.remove(Kind.OSM, "all")
+    store.remove(SourceKind.OSM, "all")

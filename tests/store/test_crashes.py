@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 
 from scenery_build.errors import StoreError
-from scenery_build.grid import WORLD, Cell
+from scenery_build.geometry.grid import WORLD, Cell
 from scenery_build.model.features import Layer
-from scenery_build.model.sources import Kind, Source
+from scenery_build.model.sources import Source, SourceKind
 from scenery_build.store import open_store
 from tests.support.stores import put, scattered_roads
 
-NEW_EDITION = Source(Kind.OSM, "a", "new")
+NEW_EDITION = Source(SourceKind.OSM, "a", "new")
 
 
 def forked(work, *arguments):
@@ -38,13 +38,13 @@ def assert_old_edition_stands_and_can_be_replaced(store, coverage):
     assert road_count(store) == 10
     assert [source.fingerprint for source in store.sources()] == ["fingerprint"]
     np.testing.assert_array_equal(store.coverage()["road"], coverage)
-    put(store, Kind.OSM, "a", features=scattered_roads(20))
+    put(store, SourceKind.OSM, "a", features=scattered_roads(20))
     assert road_count(store) == 20
 
 
 @pytest.fixture
 def old_coverage(store):
-    put(store, Kind.OSM, "a", features=scattered_roads(10))
+    put(store, SourceKind.OSM, "a", features=scattered_roads(10))
     return store.coverage()["road"]
 
 
@@ -71,7 +71,7 @@ def test_full_disk(store, old_coverage):
     def outgrow_the_limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2**18, 2**18))
         with pytest.raises(StoreError, match="Check the free space"):
-            put(store, Kind.OSM, "a", features=scattered_roads(5_000))
+            put(store, SourceKind.OSM, "a", features=scattered_roads(5_000))
 
     assert exit_code(forked(outgrow_the_limit)) == 0
     assert_old_edition_stands_and_can_be_replaced(store, old_coverage)
@@ -96,7 +96,7 @@ def test_rival_runs_create_and_fill_one_store(store_address):
     def run(number):
         with open_store(store_address, create=True) as store:
             for edition in range(3):
-                put(store, Kind.OSM, str(number), features=scattered_roads(50 + edition, seed=number % 2))
+                put(store, SourceKind.OSM, str(number), features=scattered_roads(50 + edition, seed=number % 2))
                 store.put_piece("shared", Cell(0, 0), bytes([number]), bytes([number]) * 50_000)
                 store.put_piece("own", Cell(number, edition), b"", b"")
 

@@ -11,9 +11,9 @@ import pytest
 import shapely
 
 from scenery_build.errors import StoreError
-from scenery_build.grid import Box
+from scenery_build.geometry.grid import Box
 from scenery_build.model.features import Features, Layer
-from scenery_build.model.sources import Kind
+from scenery_build.model.sources import SourceKind
 from scenery_build.store import open_store, rtree
 from tests.support.stores import SECONDS_3, airport, block, put, scattered_roads
 
@@ -32,9 +32,9 @@ def keys_meeting(features, box):
 @pytest.fixture
 def filled(tmp_path):
     with open_store(tmp_path / "new folder" / "é #1?.gpkg", create=True) as store:
-        put(store, Kind.OSM, "a", features=scattered_roads(500))
-        put(store, Kind.AIRPORTS, "a", records=[airport("A", 1, 2), airport("B", 179.99, 2, 0.1)])
-        put(store, Kind.DEM, "a", blocks=[block(1)])
+        put(store, SourceKind.OSM, "a", features=scattered_roads(500))
+        put(store, SourceKind.AIRPORTS, "a", records=[airport("A", 1, 2), airport("B", 179.99, 2, 0.1)])
+        put(store, SourceKind.DEM, "a", blocks=[block(1)])
         return Path(store.address)
 
 
@@ -44,7 +44,7 @@ def test_sqlite_accepts_the_packed_index_through_growth_and_shrinkage(tmp_path, 
     with open_store(path, create=True) as store:
         for seed, count in [(0, 1), (1, 51), (2, 52), (3, 6_000), (1, 3_000), (3, 0), (1, 0), (0, 0), (2, 0), (0, 9)]:
             held[seed] = scattered_roads(count, seed)
-            put(store, Kind.OSM, str(seed), features=held[seed])
+            put(store, SourceKind.OSM, str(seed), features=held[seed])
             everything = Features.joined(list(held.values()))
             assert ask(path, "SELECT rtreecheck('rtree_road_geom'), count(*) FROM rtree_road_geom") == [
                 ("ok", len(everything))
@@ -80,7 +80,7 @@ def test_other_programs_cannot_edit_it(filled):
 
 def test_whole_heights_take_two_bytes_and_a_uniform_block_next_to_nothing(tmp_path):
     with open_store(tmp_path / "a.gpkg", create=True) as store:
-        put(store, Kind.DEM, "a", blocks=[block(0), block(np.arange(256), 256), block(np.arange(256) / 2, 512)])
+        put(store, SourceKind.DEM, "a", blocks=[block(0), block(np.arange(256), 256), block(np.arange(256) / 2, 512)])
     assert ask(store.address, "SELECT length(rast) / 1024 FROM dem ORDER BY first_column") == [(0,), (128,), (256,)]
 
 
@@ -111,7 +111,7 @@ def test_foreign_files_are_refused_untouched(tmp_path):
 def test_a_newer_or_damaged_store_says_so(filled):
     ask(filled, "UPDATE dem SET rast = substr(rast, 1, 7)")
     with open_store(filled) as store, pytest.raises(StoreError, match="is damaged: a raster block"):
-        store.blocks(Kind.DEM, SECONDS_3, range(1), range(1))
+        store.blocks(SourceKind.DEM, SECONDS_3, range(1), range(1))
     ask(filled, "UPDATE store_version SET version = 2")
     with pytest.raises(StoreError, match=r"version 2, and this program reads 1\. Upgrade"):
         open_store(filled)

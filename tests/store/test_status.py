@@ -3,7 +3,7 @@ import json
 import shapely
 
 from scenery_build.model.features import Features, Layer
-from scenery_build.model.sources import Kind
+from scenery_build.model.sources import SourceKind
 from tests.support.cli import run
 from tests.support.stores import block, put
 
@@ -11,9 +11,9 @@ from tests.support.stores import block, put
 def test_status_lists_sources_and_the_land_that_lacks_elevation(store):
     assert "It is empty" in run("--db", store.address, "status").stdout
     land = Features.of([shapely.box(0, 0, 1, 1), shapely.box(-0.5, 0.2, 0, 0.4)], layer=Layer.LAND, key=["a", "b"])
-    put(store, Kind.COASTLINE, "land.shp", features=land, credit="© us")
+    put(store, SourceKind.COASTLINE, "land.shp", features=land, credit="© us")
     for number in range(14):
-        put(store, Kind.DEM, f"{number:02}.hgt", blocks=[block(1)], priority=3)
+        put(store, SourceKind.DEM, f"{number:02}.hgt", blocks=[block(1)], priority=3)
 
     text = run("--db", store.address, "status").stdout
     for line in ("land.shp: 2 land", "00.hgt: 1 blocks, priority 3", "and 2 more", "Land with no elevation: w001n00\n"):

@@ -4,12 +4,12 @@ import numpy as np
 
 from scenery_build.airports.merge import merged_airports, merged_navaids
 from scenery_build.airports.navdata import navdata_files
-from scenery_build.grid import Quad
+from scenery_build.geometry.grid import Quad
 from scenery_build.ingest.airports import airport_datasets, read_airports
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.report import Notes
 from scenery_build.model.records import AIRPORT, NAVAID
-from scenery_build.model.sources import Kind, Source
+from scenery_build.model.sources import Source, SourceKind
 from scenery_build.settings.airport_sources import AirportSources
 from scenery_build.settings.airports import AirportSettings
 
@@ -174,7 +174,7 @@ FIXED_HELIPORTS = (
 def rows_of(files, notes=None, priority=0):
     """What the store would hold of these InputFiles."""
     return [
-        (Source(Kind.AIRPORTS, group[0].name, "", priority=priority), found)
+        (Source(SourceKind.AIRPORTS, group[0].name, "", priority=priority), found)
         for group in airport_datasets(files)
         for found in read_airports(group, notes or Notes())
     ]

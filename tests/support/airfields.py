@@ -10,7 +10,7 @@ from scipy.interpolate import RegularGridInterpolator
 from scenery_build.airports.furnish import furnish
 from scenery_build.airports.plan import plan_airport
 from scenery_build.airports.surface import fit_surface
-from scenery_build.geodesy import east_north_up, to_geodetic
+from scenery_build.geometry.geodesy import east_north_up, to_geodetic
 from scenery_build.model.airport import Airport, Node, Runway, RunwayEnd, SurfaceKind
 from scenery_build.model.features import Features
 from scenery_build.settings.airports import AirportSettings

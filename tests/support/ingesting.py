@@ -8,9 +8,9 @@ import numpy as np
 import rasterio
 import shapely
 
-from scenery_build.grid import WORLD
+from scenery_build.geometry.grid import WORLD
 from scenery_build.model.rasters import BLOCK_SIDE, NO_CLASS
-from scenery_build.model.sources import Kind
+from scenery_build.model.sources import SourceKind
 from scenery_build.store import open_store
 from tests.support.cli import run
 
@@ -92,8 +92,8 @@ class Workshop:
         with open_store(self.db) as store:
             return [
                 block
-                for lattice in store.lattices(Kind(kind))
-                for _, block in store.blocks(Kind(kind), lattice, everywhere, everywhere)
+                for lattice in store.lattices(SourceKind(kind))
+                for _, block in store.blocks(SourceKind(kind), lattice, everywhere, everywhere)
             ]
 
     def samples(self, kind="dem"):

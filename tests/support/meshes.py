@@ -4,7 +4,7 @@ import numpy as np
 
 from scenery_build.formats.quad import encode_bucket, write_quad
 from scenery_build.formats.quad.layout import quad_path
-from scenery_build.geodesy import east_north_up, to_ecef
+from scenery_build.geometry.geodesy import east_north_up, to_ecef
 from scenery_build.model.mesh import Bin, BucketMesh, LightGroup, Part, Paths
 
 

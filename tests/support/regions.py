@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 
 from scenery_build import open_scenery
-from scenery_build.geodesy import to_geodetic
-from scenery_build.grid import METRES_PER_DEGREE, Box, wrapped_lon
+from scenery_build.geometry.geodesy import to_geodetic
+from scenery_build.geometry.grid import METRES_PER_DEGREE, Box, wrapped_lon
 from tests.support.cli import run
 from tests.support.ingesting import Workshop
 

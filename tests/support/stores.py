@@ -3,10 +3,10 @@
 import numpy as np
 import shapely
 
-from scenery_build.grid import Box
+from scenery_build.geometry.grid import Box
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.rasters import BLOCK_SIDE, Block, Lattice
-from scenery_build.model.records import AIRPORT, Record
+from scenery_build.model.records import AIRPORT, PlaceRecord
 from scenery_build.model.sources import Source
 
 SECONDS_3 = Lattice(1200, 1200, 0)
@@ -36,4 +36,4 @@ def block(values, column=0, row=0, *, dtype=np.float32, lattice=SECONDS_3, fille
 
 
 def airport(ident, lon, lat, reach_deg=0.0, name="Field"):
-    return Record(AIRPORT, ident, name, lon, lat, Box(lon, lat, lon, lat).grown(reach_deg, reach_deg), '{"a": 1}')
+    return PlaceRecord(AIRPORT, ident, name, lon, lat, Box(lon, lat, lon, lat).grown(reach_deg, reach_deg), '{"a": 1}')

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from scenery_build.files import write_atomically
 from scenery_build.formats.stg import SIGNATURE
 from scenery_build.formats.terrain import bucket_files
-from scenery_build.geodesy import east_north_up, to_ecef
+from scenery_build.geometry.geodesy import east_north_up, to_ecef
 from scenery_build.model.mesh import Bin, BucketMesh, Part
+from scenery_build.runtime.files import write_atomically
 
 
 def part_of(lon, lat, height_m, triangles, materials, name=""):

@@ -8,7 +8,7 @@ import rasterio
 from pyproj import Transformer
 from shapely import LineString, Point, box
 
-from scenery_build.grid import Box, Bucket
+from scenery_build.geometry.grid import Box, Bucket
 from tests.support.cli import run
 from tests.support.regions import Region, hills, noise
 

@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from hypothesis.strategies import integers
 from scipy import ndimage
 
-from scenery_build.segments import enclosed, joining
+from scenery_build.geometry.segments import enclosed, joining
 from scenery_build.simplify.pixels import merge_specks
 from scenery_build.simplify.trace import traced
 from tests.support.regions import Region

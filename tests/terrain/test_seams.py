@@ -8,8 +8,8 @@ from shapely import LineString, Point, box
 
 from scenery_build import open_scenery
 from scenery_build.formats.btg.read import read_btg
-from scenery_build.geodesy import to_ecef, to_geodetic
-from scenery_build.grid import Box, Bucket, Quad
+from scenery_build.geometry.geodesy import to_ecef, to_geodetic
+from scenery_build.geometry.grid import Box, Bucket, Quad
 from scenery_build.mesh.texture import PERIOD_KM, terrain_uv
 from tests.support.cli import run
 from tests.support.regions import Region, contents, hills

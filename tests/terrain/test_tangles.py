@@ -11,22 +11,22 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scenery_build.flatten.elevation import Elevation
-from scenery_build.flatten.ground import Ground
-from scenery_build.geodesy import to_geodetic
-from scenery_build.grid import Box
+from scenery_build.flatten.elevation import DemMosaic
+from scenery_build.flatten.ground import BucketGround
+from scenery_build.geometry.geodesy import to_geodetic
+from scenery_build.geometry.grid import Box
+from scenery_build.geometry.shapes import moved_east, polygons_in
 from scenery_build.mesh.bucket import mesh_bucket
-from scenery_build.mesh.frame import SIDE
 from scenery_build.mesh.snap import snapped
+from scenery_build.mesh.snap_grid import SIDE
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.mesh import STILL_WATER
 from scenery_build.model.rasters import Lattice, Level, Sheet
 from scenery_build.model.sectors import Sector
-from scenery_build.model.sources import Kind, Source
+from scenery_build.model.sources import Source, SourceKind
 from scenery_build.scene.sector import sector_scene
 from scenery_build.settings.airports import AirportSettings
 from scenery_build.settings.quality import QualityOverrides
-from scenery_build.shapes import moved_east, polygons_in
 
 CASES = int(os.environ.get("SCENERY_TANGLES", 150))
 # Of buckets; of cells; where the width changes, at a wide bucket's corner and in mid-side; on the antimeridian.
@@ -83,7 +83,7 @@ class Tangle:
         return chosen[shapely.intersects(shapely.envelope(chosen.geometry), shapely.box(*box))]
 
     def levels(self, kind, box):
-        return [self.LEVEL] if kind == Kind.DEM else []
+        return [self.LEVEL] if kind == SourceKind.DEM else []
 
     def finest_per_degree(self, kind):
         return 120
@@ -107,10 +107,10 @@ class Tangle:
         return self._pieces[make, cell]
 
     def meshes(self):
-        elevation = Elevation(self)
+        elevation = DemMosaic(self)
         for bucket in self.buckets:
             scene = self.piece(sector_scene, next(s for s in Sector.all_of(bucket.cell, self._side) if s.holds(bucket)))
-            yield mesh_bucket(scene.of_bucket(bucket), Ground(elevation, scene.shaping, bucket.box), QUALITY)
+            yield mesh_bucket(scene.of_bucket(bucket), BucketGround(elevation, scene.shaping, bucket.box), QUALITY)
 
 
 def check_closed(seed):

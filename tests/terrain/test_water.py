@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from shapely import LineString, Point, Polygon, box
 
 from scenery_build.flatten.influence import _spine_m, spines_near
-from scenery_build.grid import Box
+from scenery_build.geometry.grid import Box
 from scenery_build.model.mesh import STILL_WATER
 from tests.support.regions import Region, contents, noise
 

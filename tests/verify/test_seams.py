@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenery_build.geodesy import to_ecef
-from scenery_build.grid import Area, Box, Bucket
+from scenery_build.geometry.geodesy import to_ecef
+from scenery_build.geometry.grid import Area, Box, Bucket
 from scenery_build.model.mesh import BucketMesh
 from scenery_build.verify import frontier
 from scenery_build.verify.graph import components, welded

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from scenery_build.formats.quad import encode_bucket, write_quad
-from scenery_build.geodesy import to_ecef
-from scenery_build.grid import Box, Bucket
+from scenery_build.geometry.geodesy import to_ecef
+from scenery_build.geometry.grid import Box, Bucket
 from scenery_build.model.mesh import LightGroup, Placement
 from scenery_build.verify import report
-from scenery_build.verify.reference import Posts
+from scenery_build.verify.reference import ReferencePosts
 from scenery_build.verify.run import verify_folder
 from tests.support.btg_bytes import POINTS, TRIANGLES, btg_bytes
 from tests.support.cli import run
@@ -195,7 +195,7 @@ class Survey:
         west, south, east, north = bucket.box
         lon, lat = (axis.ravel() for axis in np.meshgrid(np.linspace(west, east, 21), np.linspace(south, north, 11)))
         knoll = np.isclose(lon, 10.1) & np.isclose(lat, 45.05)
-        return Posts(lon, lat, slope(lon, lat) + knoll * self.knoll_m, 3.0)
+        return ReferencePosts(lon, lat, slope(lon, lat) + knoll * self.knoll_m, 3.0)
 
 
 def test_heights_are_held_to_the_allowed_error(scenery):

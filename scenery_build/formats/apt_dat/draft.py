@@ -3,11 +3,11 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from scenery_build.courses import Place, leg, midpoint
 from scenery_build.formats.air_rows import BadRow, Rejections, designator, feet_m, heading, height_m, number
 from scenery_build.formats.apt_dat import codes, outlines, rectangles, runways
 from scenery_build.formats.runway_checks import MAX_REACH_M, check_near
-from scenery_build.grid import turn_deg, wrapped_lon
+from scenery_build.geometry.courses import Place, leg, midpoint
+from scenery_build.geometry.grid import turn_deg, wrapped_lon
 from scenery_build.model.airport import (
     Airport,
     AirportKind,
@@ -28,19 +28,19 @@ _ALIAS_KEYS = ("icao_code", "faa_code", "local_code")
 _FREQUENCY_ROWS = {str(code + offset) for code in codes.SERVICES for offset in (0, codes.KHZ_ROW_OFFSET)}
 
 
-class Row(NamedTuple):
+class AptRow(NamedTuple):
     line_number: int
     fields: list[str]
     nodes: list[list[str]]  # the node rows that follow it
 
 
-def drafted_airport(header: Row, rows: list[Row], file: str, rejections: Rejections, *, stock: bool) -> Airport:
+def drafted_airport(header: AptRow, rows: list[AptRow], file: str, rejections: Rejections, *, stock: bool) -> Airport:
     """Leaves out the rows that are wrong. Raises ValueError or IndexError if that leaves no airport."""
     kind, ident = codes.AIRPORT_KINDS[int(header.fields[0])], header.fields[4].upper()
     elevation_m = height_m(header.fields[1])
     parts: dict[str, list[Any]] = defaultdict(list)
 
-    def reject(row: Row, error: ValueError | IndexError) -> None:
+    def reject(row: AptRow, error: ValueError | IndexError) -> None:
         rejections.add(f"{ident} {_row_name(row.fields)}", f"{file}, line {row.line_number}", error)
 
     areas = []
@@ -104,7 +104,7 @@ def _around(anchor: Place, places: list[Place]) -> list[Place]:
     return [other for other in places if leg(anchor, other).length_m <= MAX_REACH_M]
 
 
-def _add_part(parts: dict[str, list[Any]], source: Row, vicinity: outlines.Vicinity) -> None:
+def _add_part(parts: dict[str, list[Any]], source: AptRow, vicinity: outlines.Vicinity) -> None:
     row, at = source.fields, vicinity.place
     match row[0]:
         case "120":

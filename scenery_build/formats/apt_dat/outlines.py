@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable
 
-from scenery_build.courses import Place
 from scenery_build.formats.air_rows import BadRow, heading, place
 from scenery_build.formats.apt_dat.runways import roughness, surface
 from scenery_build.formats.runway_checks import MAX_REACH_M, check_near
-from scenery_build.grid import METRES_PER_DEGREE
+from scenery_build.geometry.courses import Place
+from scenery_build.geometry.grid import METRES_PER_DEGREE
 from scenery_build.model.airport import Boundary, Line, Node, PavedArea, Ring
 
 NODE_ROWS = frozenset({"111", "112", "113", "114", "115", "116"})

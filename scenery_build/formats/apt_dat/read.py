@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from scenery_build.errors import InputError
 from scenery_build.formats.air_rows import BadRow, Rejections
 from scenery_build.formats.apt_dat import codes
-from scenery_build.formats.apt_dat.draft import Row, drafted_airport
+from scenery_build.formats.apt_dat.draft import AptRow, drafted_airport
 from scenery_build.formats.apt_dat.outlines import NODE_ROWS
 from scenery_build.model.airport import Airport
 
@@ -31,10 +31,10 @@ def read_apt_dat(lines: Iterable[str], file: str, rejections: Rejections) -> Ite
             yield airport
 
 
-def _blocks(lines: Iterable[str], file: str) -> Iterator[tuple[Row, list[Row], bool]]:
+def _blocks(lines: Iterable[str], file: str) -> Iterator[tuple[AptRow, list[AptRow], bool]]:
     """Each airport's header and rows, and whether FlightGear's notice stands above it. Joined files read as one."""
-    header: Row | None = None
-    rows: list[Row] = []
+    header: AptRow | None = None
+    rows: list[AptRow] = []
     nodes: list[list[str]] = []
     stock, line_number, count = False, 0, 0
     for line_number, line in enumerate(lines, 1):
@@ -45,7 +45,7 @@ def _blocks(lines: Iterable[str], file: str) -> Iterator[tuple[Row, list[Row], b
         if code in _HEADER_ROWS or code == END_ROW:
             if header:
                 yield header, rows, stock
-            header, rows, nodes, count = None if code == END_ROW else Row(line_number, fields, []), [], [], 0
+            header, rows, nodes, count = None if code == END_ROW else AptRow(line_number, fields, []), [], [], 0
         elif header is None:
             if code.isdigit():
                 stock = _STOCK_NOTICE in line.lower()
@@ -58,7 +58,7 @@ def _blocks(lines: Iterable[str], file: str) -> Iterator[tuple[Row, list[Row], b
             nodes.append(fields)
         elif not code.startswith("#"):
             nodes = []
-            rows.append(Row(line_number, fields, nodes))
+            rows.append(AptRow(line_number, fields, nodes))
     if header:
         raise InputError(
             f"{file} is cut short: it ends at line {line_number} without the closing row {END_ROW}. "

@@ -3,12 +3,12 @@
 import math
 import re
 
-from scenery_build.courses import Place, moved
 from scenery_build.formats.air_rows import designator, feet_m, heading, number, place
 from scenery_build.formats.apt_dat import codes
 from scenery_build.formats.apt_dat.runways import roughness, surface, water_between
 from scenery_build.formats.runway_checks import MAX_LAND_WIDTH_M, MAX_REACH_M, check_runway
-from scenery_build.geodesy import FOOT_M
+from scenery_build.geometry.courses import Place, moved
+from scenery_build.geometry.geodesy import FOOT_M
 from scenery_build.model.airport import (
     Helipad,
     IndicatorKind,

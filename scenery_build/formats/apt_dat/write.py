@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from scenery_build.formats.air_rows import one_line, one_word
 from scenery_build.formats.apt_dat import codes
 from scenery_build.formats.apt_dat.codes import code_of
-from scenery_build.geodesy import FOOT_M
+from scenery_build.geometry.geodesy import FOOT_M
 from scenery_build.model.airport import Airport, Helipad, PavedArea, Runway, RunwayEnd, SurfaceKind
 
 _GRASS = 3  # the safest guess for a pilot, where the surface is unknown

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from scenery_build.arrays import Ints
 from scenery_build.errors import InputError
 from scenery_build.formats.btg import layout
+from scenery_build.geometry.arrays import Ints
 
 MAX_ELEMENTS = 4_000_000
 MAX_PROPERTIES = 16

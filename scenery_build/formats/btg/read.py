@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.arrays import Array, Floats, Ints, offsets_of
 from scenery_build.errors import InputError
 from scenery_build.formats.btg import layout
 from scenery_build.formats.btg.cursor import Cursor
 from scenery_build.formats.limited import read_limited
+from scenery_build.geometry.arrays import Array, Floats, Ints, offsets_of
 
 MAX_BTG_BYTES = 256 << 20  # packed, and unpacked
 MAX_OBJECTS = 100_000
@@ -25,7 +25,7 @@ class BadIndexError(InputError):
     """A file that SimGear loads without complaint, and then draws from stray memory."""
 
 
-class Surface(NamedTuple):
+class BtgSurface(NamedTuple):
     material: str
     triangles: Ints  # (m, 3), never empty; strips and fans are taken apart
 
@@ -38,7 +38,7 @@ class Lights(NamedTuple):
 
 class Btg(NamedTuple):
     positions_m: Floats  # (n, 3), Earth-centred and finite; every index is in range
-    surfaces: list[Surface]  # a material may come more than once
+    surfaces: list[BtgSurface]  # a material may come more than once
     lights: list[Lights]
     negative_uv: dict[str, int]  # by material, a vertex whose texture coordinate is below 0 or not a number
 
@@ -98,7 +98,7 @@ def decode_btg(content: bytes, name: str) -> Btg:
         if primitives.kind == layout.POINTS:
             btg.lights.append(Lights(primitives.material, vertices, counts))
         elif len(triangles := _triangles(primitives.kind, vertices, counts)):
-            btg.surfaces.append(Surface(primitives.material, triangles))
+            btg.surfaces.append(BtgSurface(primitives.material, triangles))
             if any_negative and primitives.mask & layout.BY_TEXTURE:
                 used = is_negative.reshape(-1, 2)[primitives.tuples[:, _column(primitives.mask, layout.BY_TEXTURE)]]
                 for row in np.flatnonzero(used.any(axis=1))[:1]:

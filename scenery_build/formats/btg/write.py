@@ -6,9 +6,9 @@ from collections import defaultdict
 import deflate
 import numpy as np
 
-from scenery_build.arrays import Array, Floats
 from scenery_build.formats.btg import layout
 from scenery_build.formats.btg.layout import Widths
+from scenery_build.geometry.arrays import Array, Floats
 from scenery_build.model.mesh import Part
 
 # Centres and vertices lie on one Earth-centred lattice, on which float32 is exact out to 32 km. Neighbouring files

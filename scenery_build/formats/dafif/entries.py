@@ -7,7 +7,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from scenery_build.courses import midpoint
 from scenery_build.formats.air_rows import BadRow, Rejections, designator, height_m, number
 from scenery_build.formats.air_tables import Cells, TableRow
 from scenery_build.formats.dafif import navaids, runways
@@ -25,7 +24,8 @@ from scenery_build.formats.dafif.values import (
 )
 from scenery_build.formats.radios import frequencies
 from scenery_build.formats.runway_checks import check_near
-from scenery_build.model.air_entries import AirportEntry, NavaidEntry, Piece
+from scenery_build.geometry.courses import midpoint
+from scenery_build.model.air_entries import AirportEntry, AirportPart, NavaidEntry
 from scenery_build.model.airport import Airport, AirportKind, Frequency, Origin
 
 
@@ -47,7 +47,7 @@ class _Edition:
         self._cycle = 0
         self._is_change = False
         self._airports: dict[str, AirportEntry] = {}
-        self._pieces: dict[str, dict[str, Piece]] = defaultdict(dict)
+        self._pieces: dict[str, dict[str, AirportPart]] = defaultdict(dict)
         self._navaids: dict[str, NavaidEntry] = {}
 
     def add(self, table: str, cells: Cells) -> None:
@@ -95,7 +95,7 @@ class _Edition:
         airport = self._airport_of(cells)
         return airport.ident if airport else _identifiers(cells)[0]
 
-    def _add_piece(self, pieces: dict[str, Piece], table: str, cells: Cells) -> None:
+    def _add_piece(self, pieces: dict[str, AirportPart], table: str, cells: Cells) -> None:
         if table == RADIOS:
             key = f"radio {cells['COMM_TYPE']} {cells['COMM_NAME']}".upper()
         elif table == PADS:
@@ -103,14 +103,16 @@ class _Edition:
         else:
             key = f"runway {designator(cells['LOW_IDENT'])}/{designator(cells['HIGH_IDENT'])}"
         if is_deleted(cells):
-            pieces.setdefault(key, Piece())
+            pieces.setdefault(key, AirportPart())
         elif table == RADIOS:
             # A station with over five frequencies takes several rows.
-            pieces[key] = Piece(frequencies=(*pieces.get(key, Piece()).frequencies[:100], *_frequencies(cells)))
+            pieces[key] = AirportPart(
+                frequencies=(*pieces.get(key, AirportPart()).frequencies[:100], *_frequencies(cells))
+            )
         else:
             airport = self._airport_of(cells)
             pad = runways.helipad(cells, airport) if table == PADS and not cells["HIGH_IDENT"] else None
-            piece = Piece(helipads=(pad,)) if pad else Piece(runways=(runways.runway(cells),))
+            piece = AirportPart(helipads=(pad,)) if pad else AirportPart(runways=(runways.runway(cells),))
             if airport:
                 check_near(airport, pad or midpoint(*piece.runways[0].ends))
             pieces[key] = piece

@@ -2,9 +2,9 @@
 
 import re
 
-from scenery_build.courses import Place
 from scenery_build.formats.air_rows import place
 from scenery_build.formats.air_tables import Cells
+from scenery_build.geometry.courses import Place
 
 AIRPORTS, RUNWAYS, PADS, RADIOS, ILS, NAVAIDS = "ARPT.TXT", "RWY.TXT", "pads", "ACOM.TXT", "ILS.TXT", "NAV.TXT"
 # The columns that tell each table from all the others of the set.

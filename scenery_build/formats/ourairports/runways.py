@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from scenery_build.courses import leg, midpoint, moved
 from scenery_build.formats.air_rows import BadRow, designator, feet_m, heading, height_m, place
 from scenery_build.formats.air_tables import Cells
 from scenery_build.formats.runway_checks import MAX_LAND_WIDTH_M, check_near, check_runway
-from scenery_build.grid import METRES_PER_DEGREE, turn_deg
+from scenery_build.geometry.courses import leg, midpoint, moved
+from scenery_build.geometry.grid import METRES_PER_DEGREE, turn_deg
 from scenery_build.model.airport import Airport, AirportKind, Helipad, Intensity, Runway, RunwayEnd, WaterRunway
 from scenery_build.settings.airport_codes import airport_codes
 

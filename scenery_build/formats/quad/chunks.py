@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 import numpy as np
 
-from scenery_build.arrays import Array, Ints
 from scenery_build.errors import InputError
+from scenery_build.geometry.arrays import Array, Ints
 
 Document = TypeVar("Document")
 
@@ -21,7 +21,7 @@ _RUN_COUNT = struct.Struct("<Q")
 _RUN = np.dtype(("<u4", 2))
 
 
-class Runs(NamedTuple):
+class RowRuns(NamedTuple):
     """Rows in runs, such as triangles by material. Run i has counts[i] rows, and its name is number names[i]."""
 
     names: Ints
@@ -87,7 +87,7 @@ class Chunks:
         self.require(len(payload) == expected * row.itemsize, f"its {tag} chunk has the wrong length")
         return np.frombuffer(payload, row)
 
-    def runs(self, tag: str, row: np.dtype[Any]) -> Runs:
+    def runs(self, tag: str, row: np.dtype[Any]) -> RowRuns:
         payload, fault = self.payload(tag), f"its {tag} chunk has the wrong length"
         self.require(len(payload) >= _RUN_COUNT.size, fault)
         rows_at = _RUN_COUNT.size + _RUN_COUNT.unpack_from(payload)[0] * _RUN.itemsize
@@ -100,7 +100,7 @@ class Chunks:
             max(names.tolist(), default=-1) < len(self.names), f"its {tag} chunk uses a name that is not there"
         )
         self.require(all(lengths), f"its {tag} chunk has an empty run")
-        return Runs(names, counts, np.frombuffer(payload[rows_at:], row))
+        return RowRuns(names, counts, np.frombuffer(payload[rows_at:], row))
 
     def document(self, tag: str, kind: type[Document]) -> Document:
         try:

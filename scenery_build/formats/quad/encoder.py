@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scenery_build.arrays import Array, Floats, Ints
-from scenery_build.compiled import kernel
 from scenery_build.formats.quad import layout
-from scenery_build.formats.quad.chunks import Runs, chunk, packed_names, packed_runs
-from scenery_build.formats.quad.frame import Frame
+from scenery_build.formats.quad.chunks import RowRuns, chunk, packed_names, packed_runs
+from scenery_build.formats.quad.frame import TileFrame
 from scenery_build.formats.quad.layout import NORMAL_SCALE, SAMPLES_A_SIDE, UNITS_PER_DEGREE
 from scenery_build.formats.quad.levels import coarser_levels
 from scenery_build.formats.quad.lines import NO_LINES, at_map_scale, joined, line_name, selected
-from scenery_build.formats.quad.locator import Locator
 from scenery_build.formats.quad.topology import chained, outline_edges, twins, welded
-from scenery_build.grid import BUCKET_HEIGHT_DEG, Bucket
+from scenery_build.geometry.arrays import Array, Floats, Ints
+from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, Bucket
+from scenery_build.geometry.locator import TriangleLocator
 from scenery_build.model.mesh import PAINT_PREFIX, SEA_MATERIAL, WATER, BucketMesh, Part, Paths
+from scenery_build.runtime.kernels import kernel
 
 _SAMPLE_ROWS, _SAMPLE_COLUMNS = (np.indices((SAMPLES_A_SIDE, SAMPLES_A_SIDE)).reshape(2, -1) + 0.5) / SAMPLES_A_SIDE
 _HEIGHT_LIMIT_M = 32767
@@ -29,7 +29,7 @@ class _Names(dict[str, int]):
 
 
 def bucket_chunks(mesh: BucketMesh) -> bytes:
-    frame, names = Frame.of(mesh.bucket), _Names()
+    frame, names = TileFrame.of(mesh.bucket), _Names()
     positions_m, normals = _turned(
         np.concatenate([part.positions_m for part in mesh.parts], dtype=np.float64),
         np.concatenate([part.normals for part in mesh.parts], dtype=np.float32),
@@ -101,7 +101,7 @@ def _merged_bins(parts: Sequence[Part]) -> dict[str, Ints]:
 
 def _samples(bucket: Bucket, positions_m: Array, triangles: Ints, materials: Ints) -> Array:
     lon, lat = bucket.west + _SAMPLE_COLUMNS * bucket.width_deg, bucket.south + _SAMPLE_ROWS * BUCKET_HEIGHT_DEG
-    found, heights_m, _ = Locator(bucket, positions_m, triangles, SAMPLES_A_SIDE).locate(lon, lat)
+    found, heights_m, _ = TriangleLocator(bucket, positions_m, triangles, SAMPLES_A_SIDE).locate(lon, lat)
     samples = np.empty(len(found), layout.SAMPLE)
     samples["material"] = materials[found]
     samples["height_m"] = np.rint(np.maximum(np.minimum(heights_m, _HEIGHT_LIMIT_M), -_HEIGHT_LIMIT_M))
@@ -109,8 +109,8 @@ def _samples(bucket: Bucket, positions_m: Array, triangles: Ints, materials: Int
 
 
 def _shore_lines(
-    frame: Frame, positions_m: Array, corners: Ints, twin: Ints, materials: Ints, ground: list[str], names: _Names
-) -> list[Runs]:
+    frame: TileFrame, positions_m: Array, corners: Ints, twin: Ints, materials: Ints, ground: list[str], names: _Names
+) -> list[RowRuns]:
     if WATER.isdisjoint(ground):
         return []
     edges = outline_edges(twin, materials)
@@ -123,21 +123,21 @@ def _shore_lines(
             vertices, counts, beside = chained(shore, corners, twin, materials)
             numbers = np.array([names[line_name(layer, name)] if wet[i] else 0 for i, name in enumerate(ground)])
             lon, lat, _ = frame.geodetic(positions_m[vertices])
-            lines.append(Runs(numbers[materials[beside]], counts, _line_points(np.column_stack((lon, lat)))))
+            lines.append(RowRuns(numbers[materials[beside]], counts, _line_points(np.column_stack((lon, lat)))))
     return lines
 
 
-def _centre_lines(paths: Paths, names: _Names) -> Runs:
+def _centre_lines(paths: Paths, names: _Names) -> RowRuns:
     counts = np.diff(paths.offsets)
     numbers = np.full(len(counts), names[line_name(paths.layer, paths.material)])
-    return selected(Runs(numbers, counts, _line_points(paths.lonlat)), counts >= 2)
+    return selected(RowRuns(numbers, counts, _line_points(paths.lonlat)), counts >= 2)
 
 
 def _line_points(lonlat: Floats) -> Array:
     return np.rint(lonlat * UNITS_PER_DEGREE).astype(layout.LINE_POINT.base)
 
 
-def _lights(parts: Sequence[Part], frame: Frame) -> list[tuple[str, Array]]:
+def _lights(parts: Sequence[Part], frame: TileFrame) -> list[tuple[str, Array]]:
     groups = []
     for material, positions_m, normals in (group for part in parts for group in part.lights if len(group.normals)):
         rows = np.einsum("nij,kj->nik", np.stack((positions_m - frame.origin_m, normals), axis=1), frame.axes)
@@ -150,5 +150,5 @@ def _packed_groups(groups: list[tuple[str, Array]], names: _Names) -> bytes:
     return packed_runs([names[name] for name, _ in groups], [len(rows) for rows in blocks], blocks)
 
 
-def _packed_lines(lines: Runs) -> bytes:
+def _packed_lines(lines: RowRuns) -> bytes:
     return packed_runs(lines.names, lines.counts, [lines.rows])

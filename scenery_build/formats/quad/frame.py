@@ -6,21 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.arrays import Array, Floats
-from scenery_build.geodesy import east_north_up, lon_nearest, to_ecef, to_geodetic
-from scenery_build.grid import Bucket
+from scenery_build.geometry.arrays import Array, Floats
+from scenery_build.geometry.geodesy import east_north_up, lon_nearest, to_ecef, to_geodetic
+from scenery_build.geometry.grid import Bucket
 
 # About a centimetre. Closer to a pole than this, a longitude is only rounding noise.
 _AT_POLE_DEG = 90 - 1e-7
 
 
-class Frame(NamedTuple):
+class TileFrame(NamedTuple):
     lon: float
     origin_m: Floats  # Earth-centred
     axes: Floats  # east, north and up, as rows
 
     @classmethod
-    def of(cls, bucket: Bucket) -> "Frame":
+    def of(cls, bucket: Bucket) -> "TileFrame":
         lon, lat = bucket.centre
         sin, cos = math.sin(math.radians(lon)), math.cos(math.radians(lon))
         at_greenwich = _at_greenwich(lat)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from scenery_build.grid import Quad
+from scenery_build.geometry.grid import Quad
 
 MAGIC = b"\x89QUAD\r\n\x1a"
 VERSION = 1

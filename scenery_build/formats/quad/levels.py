@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from scenery_build.arrays import Array, Floats, Ints
-from scenery_build.compiled import kernel
+from scenery_build.geometry.arrays import Array, Floats, Ints
+from scenery_build.runtime.kernels import kernel
 
 _KEPT_SHARE = 0.25
 _FIRST_TOLERANCE_M = 4.0

@@ -4,33 +4,33 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scenery_build.arrays import Bools, offsets_of
-from scenery_build.formats.quad.chunks import Chunks, Runs
+from scenery_build.formats.quad.chunks import Chunks, RowRuns
 from scenery_build.formats.quad.layout import LINE_POINT, MAP_TOLERANCE_M, UNITS_PER_DEGREE
-from scenery_build.grid import METRES_PER_DEGREE
+from scenery_build.geometry.arrays import Bools, offsets_of
+from scenery_build.geometry.grid import METRES_PER_DEGREE
 
-NO_LINES = Runs(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, LINE_POINT))
+NO_LINES = RowRuns(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, LINE_POINT))
 
 
 def line_name(layer: str, material: str) -> str:
     return f"{layer}/{material}"
 
 
-def read_lines(chunks: Chunks, tag: str) -> Runs:
+def read_lines(chunks: Chunks, tag: str) -> RowRuns:
     lines = chunks.runs(tag, LINE_POINT)
     chunks.require(lines.counts.min(initial=2) >= 2, f"its {tag} chunk has a line of one point")
     return lines
 
 
-def joined(parts: Sequence[Runs]) -> Runs:
-    return Runs(*map(np.concatenate, zip(NO_LINES, *parts, strict=True)))
+def joined(parts: Sequence[RowRuns]) -> RowRuns:
+    return RowRuns(*map(np.concatenate, zip(NO_LINES, *parts, strict=True)))
 
 
-def selected(lines: Runs, keep: Bools) -> Runs:
-    return Runs(lines.names[keep], lines.counts[keep], lines.rows[np.repeat(keep, lines.counts)])
+def selected(lines: RowRuns, keep: Bools) -> RowRuns:
+    return RowRuns(lines.names[keep], lines.counts[keep], lines.rows[np.repeat(keep, lines.counts)])
 
 
-def at_map_scale(lines: Runs) -> Runs:
+def at_map_scale(lines: RowRuns) -> RowRuns:
     """Ends stay where they are, so lines still meet. Rings that shrink to nothing are left out."""
     import shapely  # Readers do without it.
 
@@ -39,5 +39,5 @@ def at_map_scale(lines: Runs) -> Runs:
     shapes = shapely.from_ragged_array(shapely.GeometryType.LINESTRING, lines.rows, (offsets_of(lines.counts),))
     shapes = shapely.simplify(shapes, tolerance, preserve_topology=False)
     counts = shapely.get_num_coordinates(shapes)
-    simple = Runs(lines.names, counts, shapely.get_coordinates(shapes).astype(LINE_POINT.base))
+    simple = RowRuns(lines.names, counts, shapely.get_coordinates(shapes).astype(LINE_POINT.base))
     return selected(simple, counts >= np.where(shapely.is_closed(shapes), 4, 2))

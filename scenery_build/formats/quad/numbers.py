@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from scenery_build.arrays import Floats, Ints
-from scenery_build.grid import BUCKET_HEIGHT_DEG, ROWS_PER_DEGREE, bucket_width_deg
+from scenery_build.geometry.arrays import Floats, Ints
+from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, ROWS_PER_DEGREE, bucket_width_deg
 
 _ROWS = 180 * ROWS_PER_DEGREE
 

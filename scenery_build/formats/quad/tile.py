@@ -5,11 +5,11 @@ from itertools import accumulate
 
 import numpy as np
 
-from scenery_build.arrays import Array, Floats, Ints
 from scenery_build.formats.quad import layout
-from scenery_build.formats.quad.chunks import Chunks, Runs
-from scenery_build.formats.quad.frame import Frame
-from scenery_build.grid import Bucket
+from scenery_build.formats.quad.chunks import Chunks, RowRuns
+from scenery_build.formats.quad.frame import TileFrame
+from scenery_build.geometry.arrays import Array, Floats, Ints
+from scenery_build.geometry.grid import Bucket
 from scenery_build.model.mesh import LightGroup
 
 # Far past any bucket, and small enough that no arithmetic on positions overflows.
@@ -41,7 +41,7 @@ class Tile:
     @property
     def axes(self) -> Floats:
         """East, north and up in Earth-centred terms, as rows."""
-        return Frame.of(self.bucket).axes
+        return TileFrame.of(self.bucket).axes
 
     @property
     def errors_m(self) -> tuple[float, ...]:
@@ -96,7 +96,7 @@ class Tile:
 
     def geodetic(self, positions_m: Array) -> tuple[Floats, Floats, Floats]:
         """Longitude, latitude and height. Longitudes do not wrap within the tile, and a pole gets the centre's."""
-        return Frame.of(self.bucket).geodetic(positions_m)
+        return TileFrame.of(self.bucket).geodetic(positions_m)
 
     def _triangles(self, tag: str) -> dict[str, Array]:
         runs = self._chunks.runs(tag, layout.triangle_type(len(self.positions_m)))
@@ -106,7 +106,7 @@ class Tile:
         self._chunks.require(len(bins) == len(runs.names), f"its {tag} chunk has a material twice")
         return bins
 
-    def _split(self, runs: Runs) -> list[tuple[str, Array]]:
+    def _split(self, runs: RowRuns) -> list[tuple[str, Array]]:
         offsets = list(accumulate(runs.counts.tolist(), initial=0))
         names = [self._chunks.names[name] for name in runs.names.tolist()]
         return [(name, runs.rows[start:stop]) for name, start, stop in zip(names, offsets, offsets[1:], strict=False)]

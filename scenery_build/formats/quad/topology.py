@@ -5,8 +5,8 @@ Half-edge 3t + k runs from corner k of triangle t to its next corner, with the t
 
 import numpy as np
 
-from scenery_build.arrays import Array, Ints
-from scenery_build.compiled import kernel
+from scenery_build.geometry.arrays import Array, Ints
+from scenery_build.runtime.kernels import kernel
 
 _WELD_STEPS_PER_METRE = 1024
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from scenery_build.arrays import Array
-from scenery_build.files import replacing
 from scenery_build.formats.quad import layout
-from scenery_build.formats.quad.chunks import Chunks, Runs, chunk, packed_names, packed_runs
+from scenery_build.formats.quad.chunks import Chunks, RowRuns, chunk, packed_names, packed_runs
 from scenery_build.formats.quad.lines import joined, read_lines
-from scenery_build.grid import Bucket, Quad
+from scenery_build.geometry.arrays import Array
+from scenery_build.geometry.grid import Bucket, Quad
 from scenery_build.model.airport import Airport, Navaid
+from scenery_build.runtime.files import replacing
 
 
 class _Gathered(NamedTuple):
@@ -23,7 +23,7 @@ class _Gathered(NamedTuple):
     summary: bytes
     names: tuple[str, ...]
     samples: bytes
-    lines: Runs | None
+    lines: RowRuns | None
 
 
 def write_quad(
@@ -61,7 +61,7 @@ def _gather(bucket: Bucket, offset: int, chunks: Chunks) -> _Gathered:
     lines = None
     if any("/" in name for name in chunks.names):
         names, counts, points = read_lines(chunks, "MAPL")
-        lines = Runs(names, counts, points.copy())
+        lines = RowRuns(names, counts, points.copy())
     summary, samples = bytes(chunks.payload("HEAD")), bytes(chunks.payload("OVER"))
     return _Gathered(bucket.number, offset, summary, chunks.names, samples, lines)
 

@@ -6,11 +6,11 @@ from typing import Protocol
 from scenery_build.ingest.checks.coast import DemAgainstCoast, LandAgainstDem
 from scenery_build.ingest.checks.feet import AirportsAgainstDem, DemInFeet
 from scenery_build.ingest.checks.known import Known
-from scenery_build.ingest.checks.place import Place
+from scenery_build.ingest.checks.place import PlacementCheck
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.readers import Item
 from scenery_build.ingest.report import Notes
-from scenery_build.model.sources import Kind, Source
+from scenery_build.model.sources import Source, SourceKind
 
 
 class _Check(Protocol):
@@ -24,15 +24,15 @@ def checked(items: Iterable[Item], known: Known, source: Source, file: InputFile
     """The same items. Each check keeps only a small sample of them."""
     label = str(file)
     checks: list[_Check] = []
-    if source.kind == Kind.DEM:
+    if source.kind == SourceKind.DEM:
         checks += [DemAgainstCoast(known, label), DemInFeet(known, source, label, notes)]
-    elif source.kind == Kind.COASTLINE:
+    elif source.kind == SourceKind.COASTLINE:
         checks.append(LandAgainstDem(known, label))
-    elif source.kind == Kind.AIRPORTS:
+    elif source.kind == SourceKind.AIRPORTS:
         checks.append(AirportsAgainstDem(known, notes))
     # The others are in degrees by definition.
-    if source.kind != Kind.AIRPORTS and file.suffix not in (".hgt", ".pbf", ".osm"):
-        checks.append(Place(known, label, notes))
+    if source.kind != SourceKind.AIRPORTS and file.suffix not in (".hgt", ".pbf", ".osm"):
+        checks.append(PlacementCheck(known, label, notes))
     for item in items:
         for check in checks:
             check.see(item)

@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Array, Floats, Geometries
 from scenery_build.errors import InputError
-from scenery_build.grid import Box
+from scenery_build.geometry.arrays import Array, Floats, Geometries
+from scenery_build.geometry.grid import Box
 from scenery_build.ingest.checks.known import Known, place_of
 from scenery_build.ingest.degrees import degree_of
 from scenery_build.ingest.readers import Item
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.rasters import Block
-from scenery_build.model.sources import Kind
+from scenery_build.model.sources import SourceKind
 
 # Above this a post is surely on land; at 0 m or below it is probably at sea.
 _DRY_M = 5.0
@@ -79,7 +79,7 @@ class LandAgainstDem:
         degrees = degree_of(item.geometry)
         if len(self._places) < _PLACES and self._lookups < _LOOKUPS:
             order = np.argsort(-shapely.get_num_coordinates(item.geometry))
-            for index in order[self._known.has_in_degrees(Kind.DEM, *degrees[order].T)]:
+            for index in order[self._known.has_in_degrees(SourceKind.DEM, *degrees[order].T)]:
                 self._consider(item.geometry[index], *degrees[index].tolist())
         for degree, (_, land) in self._places.items():
             land.append(item.geometry[(degrees == degree).all(axis=1)])

@@ -12,8 +12,8 @@ from scenery_build.ingest.readers import Item
 from scenery_build.ingest.report import Notes
 from scenery_build.model.air_entries import AirportEntry
 from scenery_build.model.rasters import Block
-from scenery_build.model.records import AIRPORT, Record
-from scenery_build.model.sources import Kind, Source
+from scenery_build.model.records import AIRPORT, PlaceRecord
+from scenery_build.model.sources import Source, SourceKind
 
 # A ratio means little near sea level, or with posts too far apart to show the airport's own ground.
 _MIN_HEIGHT_M = 25.0
@@ -25,7 +25,7 @@ _LOOKUPS = 64
 Comparison = tuple[float, str]  # a DEM's height over the known one, and the two in words
 
 
-def _elevation_m(record: Record) -> float:
+def _elevation_m(record: PlaceRecord) -> float:
     airport = msgspec.json.decode(record.document, type=AirportEntry).airport
     return (airport and airport.elevation_m) or 0.0
 
@@ -75,7 +75,11 @@ class DemInFeet:
             for _, record in self._known.store.records(AIRPORT, item.box):
                 height = height_at(item, record.lon, record.lat)
                 self._with_airports += _compared(height, _elevation_m(record), f"{record.ident}, whose elevation is")
-        if len(self._with_dems) < _COMPARISONS and self._lookups < _LOOKUPS and self._known.has(Kind.DEM, item.box):
+        if (
+            len(self._with_dems) < _COMPARISONS
+            and self._lookups < _LOOKUPS
+            and self._known.has(SourceKind.DEM, item.box)
+        ):
             row, column = np.nonzero(item.values[::8, ::8] > _MIN_HEIGHT_M)
             for index in range(len(row) // 6, len(row), len(row) // 3 + 1):
                 self._compare_with_dems(item, *map(float, place_of(item, 8 * column[index], 8 * row[index])))
@@ -100,7 +104,7 @@ class AirportsAgainstDem:
         self._known, self._suspects, self._lookups = known, _Suspects(notes), 0
 
     def see(self, item: Item) -> None:
-        assert isinstance(item, Record)
+        assert isinstance(item, PlaceRecord)
         lon, lat = item.lon, item.lat
         if item.topic != AIRPORT or self._lookups == _LOOKUPS or not self._known.has_dem_at(lon, lat, _MIN_PER_DEGREE):
             return

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from scenery_build.arrays import Array, Bools, Ints
-from scenery_build.grid import Box
+from scenery_build.geometry.arrays import Array, Bools, Ints
+from scenery_build.geometry.grid import Box
 from scenery_build.model.rasters import BLOCK_SIDE, Block, Lattice
-from scenery_build.model.sources import Kind, Source
+from scenery_build.model.sources import Source, SourceKind
 from scenery_build.store import Store
 
 
@@ -34,7 +34,7 @@ class Known:
         found = []
         for lattice in self._lattices_at(lon, lat, min_per_degree):
             column, row = (index // BLOCK_SIDE * BLOCK_SIDE for index in _nearest_post(lattice, lon, lat))
-            found += self.store.blocks(Kind.DEM, lattice, range(column, column + 1), range(row, row + 1))
+            found += self.store.blocks(SourceKind.DEM, lattice, range(column, column + 1), range(row, row + 1))
         return [(source, block) for source, block in found if not math.isnan(height_at(block, lon, lat))]
 
     def _lattices_at(self, lon: float, lat: float, min_per_degree: int) -> list[Lattice]:
@@ -47,7 +47,7 @@ class Known:
 
     @cached_property
     def _dem_lattices(self) -> list[tuple[Lattice, Bools]]:
-        return sorted(self.store.lattices(Kind.DEM).items(), key=lambda pair: -pair[0].per_lat_degree)
+        return sorted(self.store.lattices(SourceKind.DEM).items(), key=lambda pair: -pair[0].per_lat_degree)
 
 
 def under(degrees: Array, box: Box) -> list[Array]:

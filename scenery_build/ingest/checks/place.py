@@ -2,7 +2,7 @@
 
 import shapely
 
-from scenery_build.grid import Box
+from scenery_build.geometry.grid import Box
 from scenery_build.ingest.checks.known import Known, covers, under
 from scenery_build.ingest.readers import Item
 from scenery_build.ingest.report import Notes
@@ -12,7 +12,7 @@ from scenery_build.model.rasters import Block
 FAR_DEG = 5
 
 
-class Place:
+class PlacementCheck:
     def __init__(self, known: Known, label: str, notes: Notes) -> None:
         self._known, self._label, self._notes = known, label, notes
         self._box: Box | None = None

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Bools, Floats, Geometries
+from scenery_build.geometry.arrays import Bools, Floats, Geometries
+from scenery_build.geometry.shapes import moved_east
 from scenery_build.ingest import shapes
 from scenery_build.ingest.report import Notes
 from scenery_build.model.sources import Repair
-from scenery_build.shapes import moved_east
 
 Member = tuple[Floats | None, bool]  # a way's points, None if the file lacks some; and whether its role is inner
 

@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Geometries
-from scenery_build.geodesy import FOOT_M
+from scenery_build.geometry.arrays import Geometries
+from scenery_build.geometry.geodesy import FOOT_M
 from scenery_build.ingest import shapes
 from scenery_build.model.features import Features
 from scenery_build.settings.rules import AreaRule, LineRule, Rule, Rules

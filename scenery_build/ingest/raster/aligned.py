@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.arrays import Array
-from scenery_build.grid import Box
+from scenery_build.geometry.arrays import Array
+from scenery_build.geometry.grid import Box
 from scenery_build.ingest.raster.pixels import Pixels
 from scenery_build.model.rasters import BLOCK_SIDE, Lattice
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from scenery_build.grid import WORLD, Box
+from scenery_build.geometry.grid import WORLD, Box
 from scenery_build.ingest.raster.aligned import Aligned
 from scenery_build.ingest.raster.pixels import Pixels
 from scenery_build.ingest.raster.warped import Warped

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from scenery_build.arrays import Array
 from scenery_build.errors import InputError
-from scenery_build.geodesy import FOOT_M
+from scenery_build.geometry.arrays import Array
+from scenery_build.geometry.geodesy import FOOT_M
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.projection import Projection
 from scenery_build.ingest.raster import voids

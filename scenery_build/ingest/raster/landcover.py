@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scenery_build.arrays import Array
 from scenery_build.errors import InputError
+from scenery_build.geometry.arrays import Array
 from scenery_build.ingest.credits import credit_for
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.raster.blocks import block_origins, sampler_of

@@ -10,8 +10,8 @@ import numpy as np
 from rasterio import Affine
 from rasterio.enums import ColorInterp, MaskFlags
 
-from scenery_build.arrays import Array, Floats
 from scenery_build.errors import InputError
+from scenery_build.geometry.arrays import Array, Floats
 from scenery_build.ingest.projection import WGS84, Projection, missing_crs
 from scenery_build.settings.sources import IngestOptions
 

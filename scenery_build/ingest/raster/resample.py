@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scenery_build.arrays import Array, Floats, Ints
+from scenery_build.geometry.arrays import Array, Floats, Ints
 from scenery_build.ingest.raster.pixels import Pixels
 
 _MAX_WINDOW_PIXELS = 2**23

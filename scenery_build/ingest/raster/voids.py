@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from scenery_build.arrays import Array, Bools, Ints
-from scenery_build.grid import METRES_PER_DEGREE
+from scenery_build.geometry.arrays import Array, Bools, Ints
+from scenery_build.geometry.grid import METRES_PER_DEGREE
 from scenery_build.model.rasters import BLOCK_SIDE, Lattice
 
 MAX_SPAN_M = 25_000

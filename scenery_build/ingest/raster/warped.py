@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from scenery_build.arrays import Array, Floats
-from scenery_build.geodesy import lon_nearest
-from scenery_build.grid import Box
+from scenery_build.geometry.arrays import Array, Floats
+from scenery_build.geometry.geodesy import lon_nearest
+from scenery_build.geometry.grid import Box
 from scenery_build.ingest.raster.pixels import Pixels, apply
 from scenery_build.ingest.raster.resample import resampled
 from scenery_build.model.rasters import BLOCK_SIDE, Lattice

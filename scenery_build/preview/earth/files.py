@@ -9,17 +9,17 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from scenery_build.files import replacing, write_atomically
 from scenery_build.formats import kml
-from scenery_build.grid import Bucket, Quad
+from scenery_build.geometry.grid import Bucket, Quad
 from scenery_build.preview.earth import places
-from scenery_build.preview.earth.layer import Feature, Layer, placemarks, styles
+from scenery_build.preview.earth.layer import KmlFeature, KmlLayer, placemarks, styles
 from scenery_build.preview.earth.overlays import Pyramid
 from scenery_build.preview.earth.terrain import TerrainLayers
 from scenery_build.preview.legend import legend_picture
 from scenery_build.preview.pictures import png_bytes
 from scenery_build.preview.selection import Selection
-from scenery_build.verify.report import Report
+from scenery_build.runtime.files import replacing, write_atomically
+from scenery_build.verify.report import VerifyReport
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ _MAX_QUADS_IN_A_FILE = 4
 _QUAD_LOADS_AT_PX = 384
 
 
-def write_kml(selection: Selection, path: Path, title: str, report: Report | None) -> None:
+def write_kml(selection: Selection, path: Path, title: str, report: VerifyReport | None) -> None:
     layers, description = _layers(selection, report)
     dot = "data:image/png;base64," + base64.b64encode(_dot()).decode()
     shared = styles((feature for layer in layers for feature in layer.features), dot)
@@ -37,7 +37,7 @@ def write_kml(selection: Selection, path: Path, title: str, report: Report | Non
     write_atomically(path, kml.document(title, [*shared, *folders], description=description))
 
 
-def write_kmz(selection: Selection, path: Path, title: str, report: Report | None) -> None:
+def write_kmz(selection: Selection, path: Path, title: str, report: VerifyReport | None) -> None:
     layers, description = _layers(selection, report)
     with replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
 
@@ -62,7 +62,7 @@ def write_kmz(selection: Selection, path: Path, title: str, report: Report | Non
                 add_file(_address(layer.name), _layer_document(layer))
 
 
-def _layers(selection: Selection, report: Report | None) -> tuple[list[Layer], str]:
+def _layers(selection: Selection, report: VerifyReport | None) -> tuple[list[KmlLayer], str]:
     """Those that hold anything, and the words that go with them."""
     terrain = TerrainLayers(selection)
     layers = [*terrain.layers(), places.runways(selection), places.navaids(selection)]
@@ -76,19 +76,19 @@ def _layers(selection: Selection, report: Report | None) -> tuple[list[Layer], s
     return [layer for layer in layers if layer.features], "\n".join(filter(None, notes))
 
 
-def _add_by_quad(layer: Layer, add_file: Callable[[str, bytes], None]) -> None:
-    by_quad: dict[Quad, list[Feature]] = defaultdict(list)
+def _add_by_quad(layer: KmlLayer, add_file: Callable[[str, bytes], None]) -> None:
+    by_quad: dict[Quad, list[KmlFeature]] = defaultdict(list)
     for feature in layer.features:
         by_quad[Bucket.at(feature.home.west, feature.home.south).cell.quad].append(feature)
     links = []
     for quad, features in sorted(by_quad.items()):
         address = _address(f"{layer.name} {quad.name}")
-        add_file(address, _layer_document(Layer(quad.name, features)))
+        add_file(address, _layer_document(KmlLayer(quad.name, features)))
         links.append(kml.network_link(quad.name, address, kml.Region(quad.box, _QUAD_LOADS_AT_PX)))
     add_file(_address(layer.name), kml.document(layer.name, links))
 
 
-def _layer_document(layer: Layer) -> bytes:
+def _layer_document(layer: KmlLayer) -> bytes:
     return kml.document(layer.name, [*styles(layer.features, _DOT), *placemarks(layer.features, regions=True)])
 
 

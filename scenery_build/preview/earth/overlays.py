@@ -7,12 +7,12 @@ import numpy as np
 from PIL import Image
 
 from scenery_build.formats import kml
-from scenery_build.grid import Box
+from scenery_build.geometry.grid import Box
 from scenery_build.preview.colours import shaded_rgba
 from scenery_build.preview.ground import Painter
 from scenery_build.preview.legend import Tally
 from scenery_build.preview.pictures import png_bytes
-from scenery_build.preview.raster import Frame, extent_m
+from scenery_build.preview.raster import PixelGrid, extent_m
 from scenery_build.preview.selection import Selection
 from scenery_build.query.bounds import overlapping, reach_of
 
@@ -45,12 +45,14 @@ class Pyramid:
 
     def _built_quarters(self, box: Box) -> dict[tuple[int, int], Box]:
         """By column and row."""
-        quarters = {(column, row): Frame(box, 2, 2).part(column, row, 1, 1).box for row in (0, 1) for column in (0, 1)}
+        quarters = {
+            (column, row): PixelGrid(box, 2, 2).part(column, row, 1, 1).box for row in (0, 1) for column in (0, 1)
+        }
         return {place: quarter for place, quarter in quarters.items() if overlapping(self._built, [quarter]).any()}
 
     def _tile(self, name: str, box: Box, depth: int) -> tuple[Image.Image, kml.Element]:
         """Writes its picture, its KML and all below it."""
-        frame = Frame.fitted(box, _SIDE_PX)
+        frame = PixelGrid.fitted(box, _SIDE_PX)
         links = []
         if depth == self._depth:
             picture = self._drawn(frame)
@@ -67,7 +69,7 @@ class Pyramid:
         min_px = round((frame.columns * frame.rows) ** 0.5 / 2) if depth else 0
         return picture, kml.network_link(name, f"{name}.kml", kml.Region(box, min_px))
 
-    def _drawn(self, frame: Frame) -> Image.Image:
+    def _drawn(self, frame: PixelGrid) -> Image.Image:
         # The slope at a picture's rim needs a pixel beyond it.
         ground = self._painter.ground(frame.part(-1, -1, frame.columns + 2, frame.rows + 2))
         self.tally.add(ground)

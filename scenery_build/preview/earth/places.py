@@ -3,51 +3,51 @@
 import numpy as np
 import shapely
 
-from scenery_build.geodesy import to_ecef, to_geodetic
-from scenery_build.grid import Box, Bucket
+from scenery_build.geometry.geodesy import to_ecef, to_geodetic
+from scenery_build.geometry.grid import Box, Bucket
 from scenery_build.model.airport import Airport, Navaid, Runway
-from scenery_build.preview.earth.layer import Feature, Layer, Look
+from scenery_build.preview.earth.layer import KmlFeature, KmlLayer, KmlStyle
 from scenery_build.preview.selection import Selection
-from scenery_build.verify.report import Report
+from scenery_build.verify.report import VerifyReport
 
-_RUNWAY = Look("runway", (255, 255, 255), 1.5, 0.45)
-_AIRPORT = Look("airport", (255, 255, 255), 7)
-_NAVAID = Look("navaid", (90, 200, 250), 6)
-_FAULT = Look("fault", (255, 40, 40), 10)
+_RUNWAY = KmlStyle("runway", (255, 255, 255), 1.5, 0.45)
+_AIRPORT = KmlStyle("airport", (255, 255, 255), 7)
+_NAVAID = KmlStyle("navaid", (90, 200, 250), 6)
+_FAULT = KmlStyle("fault", (255, 40, 40), 10)
 _LOWEST_VHF_KHZ = 30_000
 _SHOWN_FROM_PX = 48  # of the whole degree around a place
 
 
-def runways(selection: Selection) -> Layer:
+def runways(selection: Selection) -> KmlLayer:
     """Each airport as a point, followed by its runways."""
-    return Layer("Runways", [feature for airport in selection.airports() for feature in _airport(airport)])
+    return KmlLayer("Runways", [feature for airport in selection.airports() for feature in _airport(airport)])
 
 
-def navaids(selection: Selection) -> Layer:
-    return Layer("Navaids", list(map(_navaid, selection.navaids())))
+def navaids(selection: Selection) -> KmlLayer:
+    return KmlLayer("Navaids", list(map(_navaid, selection.navaids())))
 
 
-def faults(selection: Selection, report: Report) -> Layer:
+def faults(selection: Selection, report: VerifyReport) -> KmlLayer:
     features = []
     for fault in report.faults:
         if selection.holds(fault.lon, fault.lat):
             details = {"Fault": fault.message, "File": fault.file, "Of this kind": f"{report.counts[fault.kind]:,}"}
             point = shapely.Point(fault.lon, fault.lat)
-            features.append(Feature(str(fault.kind), point, _FAULT, details, _home(fault.lon, fault.lat), 0))
-    return Layer("Faults", features)
+            features.append(KmlFeature(str(fault.kind), point, _FAULT, details, _home(fault.lon, fault.lat), 0))
+    return KmlLayer("Faults", features)
 
 
-def _airport(airport: Airport) -> list[Feature]:
+def _airport(airport: Airport) -> list[KmlFeature]:
     home = _home(airport.lon, airport.lat)
     details = {"Name": airport.name} | _elevation(airport.elevation_m)
     for radio in airport.frequencies:
         label, tuning = f"{radio.service} {radio.name}".strip(), _frequency(radio.khz)
         details[label] = f"{details[label]}, {tuning}" if label in details else tuning
-    point = Feature(airport.ident, shapely.Point(airport.lon, airport.lat), _AIRPORT, details, home, _SHOWN_FROM_PX)
+    point = KmlFeature(airport.ident, shapely.Point(airport.lon, airport.lat), _AIRPORT, details, home, _SHOWN_FROM_PX)
     return [point, *(_runway(airport, runway, home) for runway in airport.runways)]
 
 
-def _runway(airport: Airport, runway: Runway, home: Box) -> Feature:
+def _runway(airport: Airport, runway: Runway, home: Box) -> KmlFeature:
     lon, lat = [end.lon for end in runway.ends], [end.lat for end in runway.ends]
     start_m, stop_m = to_ecef(lon, lat, 0.0)
     length_m = float(np.linalg.norm(stop_m - start_m))
@@ -61,15 +61,15 @@ def _runway(airport: Airport, runway: Runway, home: Box) -> Feature:
     else:
         geometry = shapely.LineString(np.column_stack([lon, lat]))
     name = f"{airport.ident} {'/'.join(end.designator for end in runway.ends)}"
-    return Feature(name, geometry, _RUNWAY, details, home, _SHOWN_FROM_PX)
+    return KmlFeature(name, geometry, _RUNWAY, details, home, _SHOWN_FROM_PX)
 
 
-def _navaid(navaid: Navaid) -> Feature:
+def _navaid(navaid: Navaid) -> KmlFeature:
     details = {"Name": navaid.name, "Kind": navaid.kind} | _elevation(navaid.elevation_m)
     if navaid.khz:
         details["Frequency"] = _frequency(navaid.khz)
     point, home = shapely.Point(navaid.lon, navaid.lat), _home(navaid.lon, navaid.lat)
-    return Feature(navaid.ident or navaid.kind, point, _NAVAID, details, home, 4 * _SHOWN_FROM_PX)
+    return KmlFeature(navaid.ident or navaid.kind, point, _NAVAID, details, home, 4 * _SHOWN_FROM_PX)
 
 
 def _frequency(khz: float) -> str:

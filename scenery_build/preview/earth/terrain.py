@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from scenery_build.arrays import row_of_each
 from scenery_build.formats.quad.layout import FOLDER
-from scenery_build.grid import Box
+from scenery_build.geometry.arrays import row_of_each
+from scenery_build.geometry.grid import Box
 from scenery_build.model.mesh import SEA_MATERIAL, WATER, Paths
-from scenery_build.preview.earth.layer import Feature, Layer, Look
+from scenery_build.preview.earth.layer import KmlFeature, KmlLayer, KmlStyle
 from scenery_build.preview.selection import Selection
 from scenery_build.query import Tile
 from scenery_build.settings.materials import material_colour
@@ -19,9 +19,9 @@ from scenery_build.verify.listing import stg_name
 
 MAX_MAP_POINTS = 250_000  # of a quad's roads, railways, waterways or shores
 
-_COAST = Look("coast", (255, 224, 102), 2)
-_GRID = Look("grid", (255, 255, 255))
-_WAY_LOOKS = {"Freeway": Look("Freeway", (240, 110, 60), 3), "Road": Look("Road", (250, 240, 220), 1.2)}
+_COAST = KmlStyle("coast", (255, 224, 102), 2)
+_GRID = KmlStyle("grid", (255, 255, 255))
+_WAY_LOOKS = {"Freeway": KmlStyle("Freeway", (240, 110, 60), 3), "Road": KmlStyle("Road", (250, 240, 220), 1.2)}
 _LAND_COVER_OPACITY = 0.7
 _NEAR_PX, _MIDDLE_PX, _FAR_PX = 1024, 384, 96
 
@@ -34,19 +34,19 @@ class TerrainLayers:
         self._scenery = selection.scenery
         self.left_out: set[str] = set() if self._selection.is_small else {"land cover and water as polygons"}
 
-    def layers(self) -> list[Layer]:
+    def layers(self) -> list[KmlLayer]:
         outlines = list(self._outlines())
         water = [feature for feature in outlines if feature.name in WATER]
         shores = [] if self._selection.is_small else self._lines("water")
         if self._selection.is_vast:
             self.left_out |= {"lights", "single buckets"}
         return [
-            Layer("Coast", self._lines("coast")),
-            Layer("Roads", self._lines("road") + self._lines("railway")),
-            Layer("Water", water + shores + self._lines("waterway")),
-            Layer("Land cover", [feature for feature in outlines if feature.name not in WATER]),
-            Layer("Lights", [feature for tile in self._tiles() for feature in _lights(tile)]),
-            Layer("Buckets", list(map(_bucket, self._tiles())) or self._quads()),
+            KmlLayer("Coast", self._lines("coast")),
+            KmlLayer("Roads", self._lines("road") + self._lines("railway")),
+            KmlLayer("Water", water + shores + self._lines("waterway")),
+            KmlLayer("Land cover", [feature for feature in outlines if feature.name not in WATER]),
+            KmlLayer("Lights", [feature for tile in self._tiles() for feature in _lights(tile)]),
+            KmlLayer("Buckets", list(map(_bucket, self._tiles())) or self._quads()),
         ]
 
     def _tiles(self) -> Iterator[Tile]:
@@ -65,7 +65,7 @@ class TerrainLayers:
                     pieces.append(({"Quad": quad.name}, shared))
         return pieces
 
-    def _lines(self, layer: str) -> list[Feature]:
+    def _lines(self, layer: str) -> list[KmlFeature]:
         features = []
         for where, box in self._pieces:
             points = 0
@@ -79,7 +79,7 @@ class TerrainLayers:
                     features.append(_line_feature(layer, paths, where, box))
         return features
 
-    def _outlines(self) -> Iterator[Feature]:
+    def _outlines(self) -> Iterator[KmlFeature]:
         if not self._selection.is_small:
             return
         from scenery_build.query.outlines import tile_outlines  # Other previews do without numba.
@@ -88,10 +88,10 @@ class TerrainLayers:
             bucket = tile.bucket
             materials = [name for name in tile.materials if name != SEA_MATERIAL and name not in self._ways]
             for material, polygons in tile_outlines(tile, materials).items():
-                look = Look(f"{material} area", material_colour(material), 0, _LAND_COVER_OPACITY)
+                look = KmlStyle(f"{material} area", material_colour(material), 0, _LAND_COVER_OPACITY)
                 details = {"Bucket": bucket.number, "Polygons": f"{len(polygons):,}"}
                 if len(polygons):
-                    yield Feature(material, shapely.multipolygons(polygons), look, details, bucket.box, _NEAR_PX)
+                    yield KmlFeature(material, shapely.multipolygons(polygons), look, details, bucket.box, _NEAR_PX)
 
     @cached_property
     def _ways(self) -> set[str]:
@@ -99,36 +99,36 @@ class TerrainLayers:
         layers = [self._scenery.lines(layer, self._selection.built_box) for layer in ("road", "railway")]
         return {paths.material for layer in layers for paths in layer}
 
-    def _quads(self) -> list[Feature]:
+    def _quads(self) -> list[KmlFeature]:
         return [
-            Feature(quad.name, _rim(quad.box), _GRID, {"File": f"{FOLDER}/{quad.name}.quad"}, quad.box, 0)
+            KmlFeature(quad.name, _rim(quad.box), _GRID, {"File": f"{FOLDER}/{quad.name}.quad"}, quad.box, 0)
             for quad in self._selection.quads
         ]
 
 
-def _line_feature(layer: str, paths: Paths, where: dict[str, object], box: Box) -> Feature:
+def _line_feature(layer: str, paths: Paths, where: dict[str, object], box: Box) -> KmlFeature:
     lines = shapely.multilinestrings(shapely.linestrings(paths.lonlat, indices=row_of_each(paths.offsets)))
     details = where | {"Lines": f"{len(paths.offsets) - 1:,}", "Points": f"{len(paths.lonlat):,}"}
     if layer == "coast":
-        return Feature("Coast", lines, _COAST, details, box, 0)
-    look = _WAY_LOOKS.get(paths.material) or Look(paths.material, material_colour(paths.material), 2)
-    return Feature(paths.material, lines, look, details, box, _FAR_PX if look.width_px > 2 else _MIDDLE_PX)
+        return KmlFeature("Coast", lines, _COAST, details, box, 0)
+    look = _WAY_LOOKS.get(paths.material) or KmlStyle(paths.material, material_colour(paths.material), 2)
+    return KmlFeature(paths.material, lines, look, details, box, _FAR_PX if look.width_px > 2 else _MIDDLE_PX)
 
 
-def _lights(tile: Tile) -> Iterator[Feature]:
+def _lights(tile: Tile) -> Iterator[KmlFeature]:
     by_material = defaultdict(list)
     for group in tile.lights():
         by_material[group.material].append(group.positions_m)
     for material, groups in sorted(by_material.items()):
         # A lamp that shines both ways is stored twice.
         lon, lat, _ = tile.geodetic(np.unique(np.concatenate(groups), axis=0))
-        look = Look(material, material_colour(material), 3)
+        look = KmlStyle(material, material_colour(material), 3)
         details = {"Bucket": tile.bucket.number, "Lamps": len(lon)}
         points = shapely.multipoints(np.column_stack([lon, lat]))
-        yield Feature(material, points, look, details, tile.bucket.box, 2 * _NEAR_PX)
+        yield KmlFeature(material, points, look, details, tile.bucket.box, 2 * _NEAR_PX)
 
 
-def _bucket(tile: Tile) -> Feature:
+def _bucket(tile: Tile) -> KmlFeature:
     bucket = tile.bucket
     details = {
         "File": stg_name(bucket),
@@ -136,7 +136,7 @@ def _bucket(tile: Tile) -> Feature:
         "Error": f"{tile.dem_error_m:.1f} m",
         "Materials": ", ".join(tile.materials),
     }
-    return Feature(str(bucket.number), _rim(bucket.box), _GRID, details, bucket.box, _FAR_PX)
+    return KmlFeature(str(bucket.number), _rim(bucket.box), _GRID, details, bucket.box, _FAR_PX)
 
 
 def _rim(box: Box) -> shapely.LineString:

@@ -10,9 +10,9 @@ from string import Template
 
 import deflate
 
-from scenery_build import geodesy
 from scenery_build.errors import SceneryError
-from scenery_build.preview.scene import Scene
+from scenery_build.geometry import geodesy
+from scenery_build.preview.scene import ModelScene
 from scenery_build.preview.selection import Selection
 
 _SCRIPTS = ("earth.js", "ground.js", "orbit.js", "main.js")
@@ -22,7 +22,7 @@ _TRIMESH_PAGE = "trimesh/resources/templates/viewer.zip", "viewer.html.template"
 _THREE_JS = re.compile(r"<script>(/\*\*\s+\* @license.*?THREE\.GLTFLoader=GLTFLoader;\}\)\(\);)", re.DOTALL)
 
 
-def viewer_html(selection: Selection, scene: Scene, title: str) -> bytes:
+def viewer_html(selection: Selection, scene: ModelScene, title: str) -> bytes:
     airports = selection.airports()[:_MAX_LISTED_AIRPORTS]
     facts = {
         "origin": scene.origin,

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scenery_build.formats.quad import encode_bucket
 from scenery_build.formats.quad.chunks import Chunks
 from scenery_build.formats.quad.tile import Tile
-from scenery_build.grid import Bucket
+from scenery_build.geometry.grid import Bucket
 from tests.support.meshes import hill_mesh, hills, island
 
 

@@ -9,7 +9,7 @@ from math import cos, radians, sin
 import numpy as np
 import pytest
 
-from scenery_build.grid import Bucket
+from scenery_build.geometry.grid import Bucket
 from scenery_build.model.airport import Airport, Frequency, Navaid, NavaidKind, Runway, RunwayEnd, Stand
 from tests.support.meshes import hill_mesh, hills, island, write_scenery
 

@@ -10,8 +10,8 @@ from contextlib import ExitStack, contextmanager
 from typing import Self, TypeVar
 
 from scenery_build.errors import SceneryError, WorkerError
-from scenery_build.processes import NotStartedError, ProcessPool
-from scenery_build.progress import Advance
+from scenery_build.runtime.processes import NotStartedError, ProcessPool
+from scenery_build.runtime.progress import Advance
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")

@@ -13,8 +13,15 @@ PARTIAL_SUFFIX = ".partial"
 
 def shipped(relative: str) -> Path:
     """The path of a file under `configs/` or `sql/`, which lie inside an installed package and beside a checkout's."""
-    package = Path(__file__).resolve().parent
+    package = Path(__file__).resolve().parents[1]
     return (package if (package / "configs").is_dir() else package.parent) / relative
+
+
+def user_cache_folder() -> Path:
+    """Ours within the system's place for a user's caches, such as ~/.cache. It may not exist yet."""
+    import platformdirs
+
+    return platformdirs.user_cache_path("scenery-build", appauthor=False)
 
 
 @contextmanager

@@ -1,16 +1,18 @@
 """What the geometry stages may read. The pipeline provides it, and notes what each piece of work has read."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from scenery_build.grid import Box, Cell
+from scenery_build.geometry.grid import Box, Cell
 from scenery_build.model.airport import Airport, Navaid
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.rasters import Level, Sheet, Window
 from scenery_build.model.sectors import Sector
-from scenery_build.model.sources import Kind
-from scenery_build.settings.airports import AirportSettings
-from scenery_build.settings.quality import Quality
+from scenery_build.model.sources import SourceKind
+
+if TYPE_CHECKING:
+    from scenery_build.settings.airports import AirportSettings
+    from scenery_build.settings.quality import Quality
 
 Piece = TypeVar("Piece")
 Place = TypeVar("Place", Cell, Sector)
@@ -20,23 +22,23 @@ class Inputs(Protocol):
     """Any box may reach past 180 degrees; what lies there comes back shifted to match."""
 
     @property
-    def quality(self) -> Quality: ...
+    def quality(self) -> "Quality": ...
 
     @property
-    def airport_settings(self) -> AirportSettings: ...
+    def airport_settings(self) -> "AirportSettings": ...
 
     @property
     def inland(self) -> bool: ...
 
     def features(self, layers: Sequence[Layer], box: Box) -> Features: ...
 
-    def levels(self, kind: Kind, box: Box) -> list[Level]:
+    def levels(self, kind: SourceKind, box: Box) -> list[Level]:
         """Those that may reach the box, the winner first."""
 
-    def finest_per_degree(self, kind: Kind) -> int:
+    def finest_per_degree(self, kind: SourceKind) -> int:
         """The most rows to a degree in any raster; a guide to the size of windows, on which no result depends."""
 
-    def sheets(self, kind: Kind, priority: int, window: Window) -> list[Sheet]:
+    def sheets(self, kind: SourceKind, priority: int, window: Window) -> list[Sheet]:
         """The winner first."""
 
     def airports(self, box: Box) -> list[Airport]:

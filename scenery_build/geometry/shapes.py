@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Geometries, Ints
+from scenery_build.geometry.arrays import Geometries, Ints
 
 
 def single_parts(geometries: Geometries, dimensions: int = 2) -> tuple[Geometries, Ints]:

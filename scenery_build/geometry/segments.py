@@ -3,9 +3,9 @@
 import numpy as np
 import shapely
 
-from scenery_build.arrays import Array, Bools, Floats, Geometries, Ints
-from scenery_build.compiled import kernel
-from scenery_build.shapes import polygons_in
+from scenery_build.geometry.arrays import Array, Bools, Floats, Geometries, Ints
+from scenery_build.geometry.shapes import polygons_in
+from scenery_build.runtime.kernels import kernel
 
 _POINTS_AT_ONCE = 256
 

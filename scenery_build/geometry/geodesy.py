@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scenery_build.arrays import Floats
+from scenery_build.geometry.arrays import Floats
 
 FOOT_M = 0.3048
 SEMI_MAJOR_M = 6_378_137.0

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from scenery_build.arrays import Bools, Floats, Ints, offsets_of, row_of_each
-from scenery_build.compiled import kernel
-from scenery_build.geodesy import SEMI_MAJOR_M
-from scenery_build.grid import METRES_PER_DEGREE
+from scenery_build.geometry.arrays import Bools, Floats, Ints, offsets_of, row_of_each
+from scenery_build.geometry.geodesy import SEMI_MAJOR_M
+from scenery_build.geometry.grid import METRES_PER_DEGREE
+from scenery_build.runtime.kernels import kernel
 
 
 def line_ends(line: Ints) -> Bools:

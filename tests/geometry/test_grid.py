@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenery_build.geodesy import east_north_up, to_ecef, to_geodetic
-from scenery_build.grid import WORLD, Area, Box, Bucket, Quad
+from scenery_build.geometry.geodesy import east_north_up, to_ecef, to_geodetic
+from scenery_build.geometry.grid import WORLD, Area, Box, Bucket, Quad
 from tests.support import simgear
 
 # Whole 2^-20 degrees fall on bucket edges or clear of the 1e-7 by which SimGear nudges a position.

@@ -9,8 +9,8 @@ import time
 import pytest
 
 from scenery_build.errors import InputError, WorkerError
-from scenery_build.files import replacing
-from scenery_build.workers import Workers, results_in_order
+from scenery_build.runtime.files import replacing
+from scenery_build.runtime.workers import Workers, results_in_order
 
 
 def die(*_):

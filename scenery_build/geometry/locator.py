@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from scenery_build.arrays import Array, Floats, Ints
-from scenery_build.compiled import kernel
-from scenery_build.geodesy import ECCENTRICITY_SQUARED, SEMI_MAJOR_M
-from scenery_build.grid import Bucket
+from scenery_build.geometry.arrays import Array, Floats, Ints
+from scenery_build.geometry.geodesy import ECCENTRICITY_SQUARED, SEMI_MAJOR_M
+from scenery_build.geometry.grid import Bucket
+from scenery_build.runtime.kernels import kernel
 
 # The grid shows the mesh as seen from the Earth's centre, where a plumb line is a point to within the margin.
 _MARGIN_M = 0.25
@@ -17,7 +17,7 @@ _REACH_M = 100.0
 _MOST_SQUARES_EACH = 16
 
 
-class Locator:
+class TriangleLocator:
     """A grid of `side` squares each way over the triangles, which must be one or more and index `positions_m`."""
 
     def __init__(self, bucket: Bucket, positions_m: Array, triangles: Ints, side: int) -> None:

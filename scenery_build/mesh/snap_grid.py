@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scenery_build.arrays import Floats
-from scenery_build.grid import BUCKET_HEIGHT_DEG, METRES_PER_DEGREE, ROWS_PER_DEGREE, Bucket, bucket_width_deg
+from scenery_build.geometry.arrays import Floats
+from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, METRES_PER_DEGREE, ROWS_PER_DEGREE, Bucket, bucket_width_deg
 from scenery_build.model.rasters import Lattice
 from scenery_build.model.scene import UNITS_PER_DEGREE
 
@@ -17,7 +17,7 @@ POLAR_CAP = SIDE // 32
 
 
 @dataclass(frozen=True)
-class Frame:
+class SnapGrid:
     """x runs 0 to SIDE and y 0 to `top`. A step of x is `stretch` world units, which keeps it near 12 cm."""
 
     west: int  # in world units
@@ -29,7 +29,7 @@ class Frame:
     x_unit_m: float
 
     @classmethod
-    def of(cls, bucket: Bucket) -> "Frame":
+    def of(cls, bucket: Bucket) -> "SnapGrid":
         south_stretch, stretch, north_stretch = (
             round(bucket_width_deg(bucket.south + rows * BUCKET_HEIGHT_DEG) * ROWS_PER_DEGREE) for rows in (-1, 0, 1)
         )

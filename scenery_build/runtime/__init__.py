@@ -1,0 +1,1 @@
+"""What any run needs: workers, files, progress and compiled kernels."""
