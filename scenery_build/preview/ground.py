@@ -8,7 +8,8 @@ import numpy as np
 from scenery_build.formats.quad.layout import SAMPLES_A_SIDE
 from scenery_build.geometry.arrays import Array, Floats, Ints
 from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, Box, Bucket, bucket_width_deg
-from scenery_build.preview.raster import PixelGrid, interpolate, scan
+from scenery_build.geometry.pixel_grid import PixelGrid
+from scenery_build.geometry.rasteriser import interpolate, rasterise
 from scenery_build.preview.selection import Selection
 from scenery_build.query.bounds import reach_of
 
@@ -74,16 +75,15 @@ class Painter:
         plan = self._plan(bucket, round(samples))
         x, y = fine.pixels(plan.lon + shift_deg, plan.lat)
         x, y = x - columns.start, y - rows.start
-        runs = scan(x, y, plan.triangles, shape[1], shape[0])
+        runs = rasterise(x, y, plan.triangles, shape[1], shape[0])
         if not len(runs.triangle):
             return
-        canvas.material[rows, columns] = np.repeat(plan.material[runs.triangle], runs.length).reshape(shape)
+        canvas.material[rows, columns] = runs.image(plan.material)
         if canvas.height_m.size:
             # A pixel's height is that at its first sample.
             down = np.arange(-rows.start % SAMPLES, shape[0], SAMPLES)[:, None]
             across = np.arange(-columns.start % SAMPLES, shape[1], SAMPLES)
-            under = np.repeat(runs.triangle.astype(np.int32), runs.length).reshape(shape)
-            under = under[-rows.start % SAMPLES :: SAMPLES, -columns.start % SAMPLES :: SAMPLES]
+            under = runs.image()[-rows.start % SAMPLES :: SAMPLES, -columns.start % SAMPLES :: SAMPLES]
             window = tuple(slice(-(-side.start // SAMPLES), -(-side.stop // SAMPLES)) for side in (rows, columns))
             canvas.height_m[window] = interpolate(x, y, plan.height_m, plan.triangles, across + 0.5, down + 0.5, under)
 

@@ -7,11 +7,11 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from scenery_build.geometry.grid import Box, wrapped_lon
+from scenery_build.geometry.pixel_grid import PixelGrid, extent_m
 from scenery_build.preview.colours import shaded_rgba
 from scenery_build.preview.ground import GroundImage, Painter
 from scenery_build.preview.legend import Tally, legend_picture
 from scenery_build.preview.pictures import FAINT_INK, INK, PAPER, font, lettered, png_bytes
-from scenery_build.preview.raster import PixelGrid, extent_m
 from scenery_build.preview.selection import Selection
 
 _WHITE = (255, 255, 255)

@@ -10,9 +10,9 @@ from scenery_build.formats.glb import Primitive, encode_glb
 from scenery_build.geometry.arrays import Array, Bools, Floats, offsets_of
 from scenery_build.geometry.geodesy import east_north_up, to_ecef
 from scenery_build.geometry.grid import wrapped_lon
+from scenery_build.geometry.pixel_grid import PixelGrid
 from scenery_build.model.mesh import SEA_MATERIAL
 from scenery_build.preview.ground import SAMPLES, Painter, compacted
-from scenery_build.preview.raster import PixelGrid
 from scenery_build.preview.selection import Selection
 from scenery_build.settings.materials import material_colour
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from PIL import Image
 
 from scenery_build.errors import InputError
+from scenery_build.geometry.pixel_grid import PixelGrid
 from scenery_build.model.mesh import WATER
 from scenery_build.preview.colours import plain_rgba
 from scenery_build.preview.ground import NO_TILE, Painter
 from scenery_build.preview.pictures import png_bytes
-from scenery_build.preview.raster import PixelGrid
 from scenery_build.preview.selection import Selection
 from scenery_build.runtime.files import write_atomically
 

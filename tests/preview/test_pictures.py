@@ -4,10 +4,10 @@ import rasterio
 from PIL import Image
 
 from scenery_build.geometry.grid import Box, Bucket
+from scenery_build.geometry.pixel_grid import PixelGrid
 from scenery_build.preview.colours import shaded_rgba
 from scenery_build.preview.ground import SAMPLES, GroundImage, Painter
 from scenery_build.preview.legend import Tally
-from scenery_build.preview.raster import PixelGrid
 from scenery_build.preview.selection import Selection
 from scenery_build.settings.materials import material_colour
 from tests.preview.scenes import CREDIT, ISLANDS, preview

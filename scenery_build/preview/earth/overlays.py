@@ -8,11 +8,11 @@ from PIL import Image
 
 from scenery_build.formats import kml
 from scenery_build.geometry.grid import Box
+from scenery_build.geometry.pixel_grid import PixelGrid, extent_m
 from scenery_build.preview.colours import shaded_rgba
 from scenery_build.preview.ground import Painter
 from scenery_build.preview.legend import Tally
 from scenery_build.preview.pictures import png_bytes
-from scenery_build.preview.raster import PixelGrid, extent_m
 from scenery_build.preview.selection import Selection
 from scenery_build.query.bounds import overlapping, reach_of
 
