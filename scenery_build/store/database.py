@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar
 
-from sqlalchemy import ColumnElement, Connection, Executable, QueuePool, Table, create_engine, insert, select
+from sqlalchemy import ColumnElement, Connection, Executable, QueuePool, Table, create_engine, insert, inspect, select
 from sqlalchemy.exc import DBAPIError
 
 from scenery_build.errors import StoreError
@@ -95,6 +95,11 @@ class Database(ABC):
             raise StoreError(
                 f"{self.label} is a store of version {version}, and this program reads {VERSION}. {remedy}."
             )
+        with self._connection() as connection:
+            complete = inspect(connection).has_table(self.schema.revision.name)
+        if not complete:
+            with self.transaction() as connection:
+                self.schema.revision.create(connection, checkfirst=True)
 
     def rows(self, statement: Executable, parameters: Mapping[str, Any] | None = None) -> list[Any]:
         """Runs a statement that is safe to repeat: a server may have dropped the connection while it lay idle."""

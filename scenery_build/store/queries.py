@@ -26,6 +26,10 @@ class Queries:
         return select(*self._schema.source.c[SOURCE_COLUMNS])
 
     @cached_property
+    def revision(self) -> Executable:
+        return select(self._schema.revision)
+
+    @cached_property
     def footprints(self) -> Executable:
         return select(*self._schema.footprint.c["topic", "degrees"])
 

@@ -31,6 +31,7 @@ class Schema:
         self.metadata = MetaData()
         self._geometry_type = geometry_type
         self.version = Table("store_version", self.metadata, *_required(Integer, "version"))
+        self.revision = Table("store_revision", self.metadata, *_required(_INT64, "revision"))
         self.source = Table(
             "source",
             self.metadata,

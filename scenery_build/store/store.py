@@ -73,6 +73,10 @@ class Store:
             writer.finish(keep_source=False)
         return writer.replaces
 
+    def revision(self) -> int:
+        """A counter that rises in the same transaction as every change to any source."""
+        return max((revision for (revision,) in self._rows(self._queries.revision)), default=0)
+
     def sources(self) -> list[Source]:
         """By kind, then name."""
         return [source_of(*row) for row in sorted(self._rows(self._queries.sources), key=itemgetter(0, 1))]

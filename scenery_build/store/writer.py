@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 import shapely
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from scenery_build.model.features import Features
 from scenery_build.model.rasters import Block
@@ -70,6 +70,8 @@ class Writer:
             if topic in self._schema.layers:
                 self._duplicates(topic).after_adding(self._id)
             loader.close()
+        if keep_source or self.replaces:
+            self._raise_revision()
         if not keep_source:
             return
         source = source_row(self.source)
@@ -81,6 +83,11 @@ class Writer:
             degrees = footprint.packed(salt=1 if topic in self._schema.layers else salt)
             row = {"topic": topic, "lattice": lattice, "row_count": footprint.row_count, "degrees": degrees}
             self._connection.execute(insert(self._schema.footprint), {"source_id": self._id, **row})
+
+    def _raise_revision(self) -> None:
+        table, run = self._schema.revision, self._connection.execute
+        if not run(update(table).values(revision=table.c.revision + 1)).rowcount:
+            run(insert(table).values(revision=1))
 
     def _duplicates(self, layer: str) -> Duplicates:
         return Duplicates(self._connection, self._schema.layers[layer], self._schema.footprint)

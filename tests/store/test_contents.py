@@ -129,3 +129,17 @@ def test_pieces(store):
     assert store.piece("flatten", Cell(-158, 21)) == (b"new", bytes(range(256)) * 999)
     assert store.piece("simplify", Cell(0, 0)) == (b"other", b"")
     assert store.stamps("flatten") == {Cell(-158, 21): b"new"}
+
+
+def test_the_revision_rises_with_each_change_that_is_committed(store):
+    source, seen = Source(SourceKind.OSM, "a", "1"), [store.revision()]
+    for _ in range(2):
+        with store.replacing(source):
+            pass
+        seen.append(store.revision())
+    with pytest.raises(KeyError), store.replacing(source):
+        raise KeyError
+    store.remove(SourceKind.OSM, "absent")
+    assert store.revision() == seen[-1]
+    store.remove(SourceKind.OSM, "a")
+    assert [*seen, store.revision()] == [0, 1, 2, 3]
