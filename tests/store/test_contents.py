@@ -3,6 +3,7 @@
 from dataclasses import fields, replace
 
 import numpy as np
+import pytest
 import shapely
 
 from scenery_build.geometry.grid import WORLD, Box, Cell
