@@ -29,7 +29,8 @@ def code_digest(*modules: str) -> str:
         name = waiting.pop()
         found[name] = _source_of(name)
         waiting |= found[name].imports - found.keys()
-    return xxhash.xxh3_64_hexdigest(repr(sorted((name, source.digest) for name, source in found.items())))
+    digests = sorted((name, source.digest) for name, source in found.items())
+    return xxhash.xxh3_64_hexdigest(repr(digests).encode())
 
 
 @cache
