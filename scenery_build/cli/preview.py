@@ -7,9 +7,8 @@ from typing import Any
 import click
 
 from scenery_build.cli.options import area_options, scenery_argument
-from scenery_build.geometry.grid import Area, Bucket
+from scenery_build.geometry.grid import BUCKET_NUMBER_LIMIT, Area, Bucket
 
-_BUCKET_NUMBERS = 360 << 14
 _OPTIONS_BY_SUFFIX = {
     ".png": {"size", "texture"},
     ".kml": {"faults"},
@@ -22,7 +21,7 @@ _OPTIONS_BY_SUFFIX = {
 def _bucket(_context: click.Context, _option: click.Parameter, number: int | None) -> Bucket | None:
     if number is None:
         return None
-    bucket = Bucket.from_index(number % _BUCKET_NUMBERS)
+    bucket = Bucket.from_index(number % BUCKET_NUMBER_LIMIT)
     if Bucket.at(*bucket.centre).number != number:
         raise click.BadParameter(f"{number} is not a bucket's number; give the name of its .stg file, such as 367568")
     return bucket

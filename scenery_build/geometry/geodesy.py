@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scenery_build.geometry.arrays import Floats
+from scenery_build.geometry.grid import wrapped_lon
 
 FOOT_M = 0.3048
 SEMI_MAJOR_M = 6_378_137.0
@@ -48,4 +49,9 @@ def east_north_up(lon: ArrayLike, lat: ArrayLike) -> Floats:
 
 def lon_nearest(lon: Floats, beside: float | Floats) -> Floats:
     """The same meridians, each within half a turn of `beside`."""
-    return np.asarray(lon + 360 * np.rint((beside - lon) / 360))
+    return wrapped_lon(lon, beside)
+
+
+def lon_scales(lat: ArrayLike) -> Floats:
+    """At each latitude, the length of a degree of longitude over that of a degree of latitude."""
+    return np.asarray(np.cos(np.radians(lat)))

@@ -3,7 +3,14 @@
 import math
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+if TYPE_CHECKING:
+    from scenery_build.geometry.arrays import Array
+
+# The functions of these take one number or an array, without this module having to import NumPy.
+Degrees = TypeVar("Degrees", float, "Array")
+Whole = TypeVar("Whole", int, "Array")
 
 ROWS_PER_DEGREE = 8
 BUCKET_HEIGHT_DEG = 1 / ROWS_PER_DEGREE
@@ -11,6 +18,8 @@ QUAD_DEG = 10
 METRES_PER_DEGREE = 111_320.0
 # As in SimGear, an area that ends this close to an edge does not reach over it.
 EDGE_TOLERANCE_DEG = 1e-7
+# Every bucket's number is below this.
+BUCKET_NUMBER_LIMIT = 360 << 14
 
 _WIDTH_FROM_LATITUDE = ((89, 12.0), (86, 4.0), (83, 2.0), (76, 1.0), (62, 0.5), (22, 0.25), (0, 0.125))
 _WIDTH_BY_DEGREE = [next(w for start, w in _WIDTH_FROM_LATITUDE if abs(lat + 0.5) >= start) for lat in range(-90, 90)]
@@ -21,19 +30,39 @@ def bucket_width_deg(lat: float) -> float:
     return _WIDTH_BY_DEGREE[min(max(math.floor(lat), -90), 89) + 90]
 
 
-def wrapped_lon(lon: float) -> float:
-    """The same meridian in [-180, 180)."""
-    return lon - 360 * math.floor((lon + 180) / 360)
+def lon_scale(lat: float) -> float:
+    """The length of a degree of longitude over that of a degree of latitude.
+
+    Arrays take `geodesy.lon_scales`, and kernels `segments.kernel_lon_scale`.
+    """
+    return math.cos(math.radians(lat))
 
 
-def turns_toward(lon: float, beside: float) -> float:
-    """The whole turns, in degrees, to add to a longitude to bring it nearest another."""
-    return 360.0 * round((beside - lon) / 360)
+def turns_toward(lon: Degrees, beside: "float | Degrees") -> Degrees:
+    """The whole turns, in degrees, to add to a longitude to bring it into [beside - 180, beside + 180)."""
+    turns: Degrees = -360.0 * ((lon - beside + 180) // 360) + 0.0
+    return turns
+
+
+def wrapped_lon(lon: Degrees, beside: "float | Degrees" = 0.0) -> Degrees:
+    """The same meridian in [beside - 180, beside + 180)."""
+    wrapped: Degrees = lon + turns_toward(lon, beside)
+    return wrapped
 
 
 def turn_deg(from_deg: float, to_deg: float) -> float:
     """The shorter turn from one course or longitude to another, clockwise or eastward, -180 to 180."""
-    return (to_deg - from_deg + 180) % 360 - 180
+    return wrapped_lon(to_deg - from_deg)
+
+
+def pack_bucket_number(cell_west: Whole, row: Whole, column: Whole) -> Whole:
+    """SimGear's index, from a whole longitude, a row counted north from the equator and a column within the cell."""
+    return ((cell_west + 180) << 14) + ((row + 90 * ROWS_PER_DEGREE) << 3) + column
+
+
+def unpack_bucket_number(number: Whole) -> tuple[Whole, Whole, Whole]:
+    """What `pack_bucket_number` was given."""
+    return (number >> 14) - 180, ((number >> 3) & 2047) - 90 * ROWS_PER_DEGREE, number & 7
 
 
 def _row(lat: float) -> int:
@@ -68,7 +97,7 @@ class Box(NamedTuple):
         """Grown by at least this much all round; but by no more than a bucket's width, which is short at a pole."""
         lat_deg = margin_m / METRES_PER_DEGREE
         poleward = min(max(abs(self.south), abs(self.north)) + lat_deg, 90.0)
-        return self.grown(min(lat_deg / max(math.cos(math.radians(poleward)), 1e-9), 12.0), lat_deg)
+        return self.grown(min(lat_deg / max(lon_scale(poleward), 1e-9), 12.0), lat_deg)
 
     def whole_buckets(self) -> "Box":
         """Grown to the edges of the buckets that it shares area with."""
@@ -158,8 +187,9 @@ class Bucket(NamedTuple):
 
     @classmethod
     def from_index(cls, index: int) -> "Bucket":
-        south = ((index >> 6) & 255) - 90 + ((index >> 3) & 7) / ROWS_PER_DEGREE
-        return cls((index >> 14) - 180 + (index & 7) * bucket_width_deg(south), south)
+        cell_west, row, column = unpack_bucket_number(index)
+        south = row / ROWS_PER_DEGREE
+        return cls(cell_west + column * bucket_width_deg(south), south)
 
     @property
     def width_deg(self) -> float:
@@ -176,9 +206,8 @@ class Bucket(NamedTuple):
     @property
     def number(self) -> int:
         """SimGear's index, which names the bucket's files."""
-        lon, lat = self.cell
-        column, row = int((self.west - lon) / self.width_deg), int((self.south - lat) * ROWS_PER_DEGREE)
-        return ((lon + 180) << 14) + ((lat + 90) << 6) + (row << 3) + column
+        cell_west = self.cell.west
+        return pack_bucket_number(cell_west, _row(self.south), int((self.west - cell_west) / self.width_deg))
 
     @property
     def cell(self) -> "Cell":

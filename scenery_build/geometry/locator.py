@@ -7,6 +7,7 @@ import numpy as np
 from scenery_build.geometry.arrays import Array, Floats, Ints
 from scenery_build.geometry.geodesy import ECCENTRICITY_SQUARED, SEMI_MAJOR_M
 from scenery_build.geometry.grid import Bucket
+from scenery_build.geometry.segments import by_square, square_of
 from scenery_build.runtime.kernels import kernel
 
 # The grid shows the mesh as seen from the Earth's centre, where a plumb line is a point to within the margin.
@@ -24,7 +25,8 @@ class TriangleLocator:
         self._centre = bucket.centre
         # Copies, so that nothing that happens to a mapped file can move an index after it was checked.
         self._positions_m, self._triangles = np.array(positions_m, np.float32), np.array(triangles, np.int32)
-        self._grid = _grid(self._positions_m, self._triangles, side)
+        segments, reach, box, side = _footprints(self._positions_m, self._triangles, side)
+        self._grid = box, side, *by_square(segments, reach, 0.0, box, side, side)
 
     def locate(self, lon: Floats, lat: Floats) -> tuple[Ints, Floats, Floats]:
         """The triangle and height at each place, and the metres by which it lies off the mesh and was moved onto it.
@@ -35,53 +37,30 @@ class TriangleLocator:
 
 
 @kernel
-def _square(at_m: float, first_m: float, per_metre: float, side: int) -> int:
-    square = (at_m - first_m) * per_metre
-    return int(min(square, side - 1)) if square > 0 else 0
-
-
-@kernel
-def _grid(positions_m: Array, triangles: Ints, side: int) -> tuple[Floats, int, Ints, Ints]:
-    """Each axis's start and squares per metre, the side, and the triangles of each square with where they start."""
-    seen, frame = np.empty((len(positions_m), 2)), np.empty((2, 2))
+def _footprints(positions_m: Array, triangles: Ints, side: int) -> tuple[Floats, Floats, Floats, int]:
+    """Each triangle's bounds as a level segment and a reach above and below; the bounds of all; and the grid's side."""
+    seen, box = np.empty((len(positions_m), 2)), np.empty(4)
     for axis in range(2):
         low, high = np.inf, -np.inf
         for vertex in range(len(positions_m)):
             seen[vertex, axis] = positions_m[vertex, axis] / (1 + positions_m[vertex, 2] / SEMI_MAJOR_M)
             low, high = min(low, seen[vertex, axis]), max(high, seen[vertex, axis])
-        frame[axis, 0], frame[axis, 1] = low, side / (high - low + _MARGIN_M)
+        box[axis], box[axis + 2] = low, high + _MARGIN_M
 
-    spans = np.empty((len(triangles), 2, 2), np.int32)
-    while True:
-        total = 0
-        for triangle in range(len(triangles)):
-            squares = 1
-            for axis in range(2):
-                a, b = seen[triangles[triangle, 0], axis], seen[triangles[triangle, 1], axis]
-                c = seen[triangles[triangle, 2], axis]
-                first = _square(min(a, b, c) - _MARGIN_M, frame[axis, 0], frame[axis, 1], side)
-                last = max(first, _square(max(a, b, c) + _MARGIN_M, frame[axis, 0], frame[axis, 1], side))
-                spans[triangle, axis, 0], spans[triangle, axis, 1] = first, last + 1
-                squares *= last + 1 - first
-            total += squares
-        if total <= _MOST_SQUARES_EACH * len(triangles):
-            break
-        for axis in range(2):
-            frame[axis, 1] *= (side // 2) / side
+    segments, reach = np.empty((len(triangles), 4)), np.empty(len(triangles))
+    areas = sides = 0.0  # the sums of the bounds' areas, and of their widths and heights, as shares of the box's
+    for triangle in range(len(triangles)):
+        a, b, c = triangles[triangle, 0], triangles[triangle, 1], triangles[triangle, 2]
+        west, east = min(seen[a, 0], seen[b, 0], seen[c, 0]), max(seen[a, 0], seen[b, 0], seen[c, 0])
+        south, north = min(seen[a, 1], seen[b, 1], seen[c, 1]), max(seen[a, 1], seen[b, 1], seen[c, 1])
+        segments[triangle, 0], segments[triangle, 2] = west - _MARGIN_M, east + _MARGIN_M
+        segments[triangle, 1] = segments[triangle, 3] = (south + north) / 2
+        reach[triangle] = (north - south) / 2 + _MARGIN_M
+        width, height = (east - west + 2 * _MARGIN_M) / (box[2] - box[0]), 2 * reach[triangle] / (box[3] - box[1])
+        areas, sides = areas + width * height, sides + width + height
+    while side > 1 and not areas * side * side + sides * side <= _MOST_SQUARES_EACH * len(triangles):
         side //= 2
-
-    starts, members = np.zeros(side * side + 2, np.int64), np.empty(total, np.int32)
-    for filling in range(2):
-        for triangle in range(len(triangles)):
-            for row in range(spans[triangle, 1, 0], spans[triangle, 1, 1]):
-                for square in range(row * side + spans[triangle, 0, 0], row * side + spans[triangle, 0, 1]):
-                    if filling:
-                        members[starts[square + 1]] = triangle
-                    starts[square + 2 - filling] += 1
-        if not filling:
-            for square in range(2, len(starts)):
-                starts[square] += starts[square - 1]
-    return frame, side, starts, members
+    return segments, reach, box, side
 
 
 @kernel
@@ -100,7 +79,7 @@ def _on_ellipsoid(east_deg: float, lat: float, sin_centre: float, cos_centre: fl
 def _locate(
     positions_m: Array,
     triangles: Ints,
-    frame: Floats,
+    box: Floats,
     side: int,
     starts: Ints,
     members: Ints,
@@ -112,12 +91,14 @@ def _locate(
     found, heights_m, gaps_m = np.zeros(len(lon), np.int32), np.full(len(lon), np.nan), np.full(len(lon), np.inf)
     sin_centre, cos_centre = math.sin(math.radians(centre_lat)), math.cos(math.radians(centre_lat))
     _, origin_y, origin_z, _, _, _ = _on_ellipsoid(0.0, centre_lat, sin_centre, cos_centre)
+    per_x, per_y = side / (box[2] - box[0]), side / (box[3] - box[1])
     for point in range(len(lon)):
         x, y, z, east, north, up = _on_ellipsoid(lon[point] - centre_lon, lat[point], sin_centre, cos_centre)
         y, z = y - origin_y, z - origin_z
         plumb = x, y, z, east / up, north / up
         x, y = x / (1 + z / SEMI_MAJOR_M), y / (1 + z / SEMI_MAJOR_M)
-        square = _square(y, frame[1, 0], frame[1, 1], side) * side + _square(x, frame[0, 0], frame[0, 1], side)
+        square = square_of(y, box[1], per_y, side) * side + square_of(x, box[0], per_x, side)
+        # The line passes through a triangle whose corners, seen along it, run counter-clockwise round it.
         for member in range(starts[square], starts[square + 1]):
             triangle = members[member]
             ax, ay, az = _from_plumb(positions_m, triangles[triangle, 0], plumb)
@@ -130,10 +111,10 @@ def _locate(
                 break
         else:
             # The rim is made of chords, so it strays from the bucket's edge: take the nearest point of it.
-            west = _square(x - _REACH_M, frame[0, 0], frame[0, 1], side)
-            stop = _square(x + _REACH_M, frame[0, 0], frame[0, 1], side) + 1
-            south = _square(y - _REACH_M, frame[1, 0], frame[1, 1], side)
-            for row in range(south, _square(y + _REACH_M, frame[1, 0], frame[1, 1], side) + 1):
+            west = square_of(x - _REACH_M, box[0], per_x, side)
+            stop = square_of(x + _REACH_M, box[0], per_x, side) + 1
+            south = square_of(y - _REACH_M, box[1], per_y, side)
+            for row in range(south, square_of(y + _REACH_M, box[1], per_y, side) + 1):
                 for triangle in members[starts[row * side + west] : starts[row * side + stop]]:
                     for corner in range(3):
                         ax, ay, az = _from_plumb(positions_m, triangles[triangle, corner - 1], plumb)

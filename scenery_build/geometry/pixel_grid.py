@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from scenery_build.geometry.arrays import Floats
-from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
+from scenery_build.geometry.grid import METRES_PER_DEGREE, Box, lon_scale
 
 
 def extent_m(box: Box) -> tuple[float, float]:
     """A box's width along its middle parallel, and its height."""
-    shrink = math.cos(math.radians((box.south + box.north) / 2))
+    shrink = lon_scale((box.south + box.north) / 2)
     return (box.east - box.west) * shrink * METRES_PER_DEGREE, (box.north - box.south) * METRES_PER_DEGREE
 
 

@@ -4,10 +4,13 @@ import numpy as np
 import shapely
 
 from scenery_build.geometry.arrays import Array, Bools, Floats, Geometries, Ints
+from scenery_build.geometry.grid import lon_scale
 from scenery_build.geometry.shapes import polygons_in
 from scenery_build.runtime.kernels import kernel
 
 _POINTS_AT_ONCE = 256
+
+kernel_lon_scale = kernel(lon_scale)
 
 
 def joining(points: Floats, line: Ints) -> tuple[Floats, Ints]:
@@ -45,7 +48,9 @@ def near(segments: Array, west: float, south: float, east: float, north: float) 
 
 @kernel
 def square_of(position: float, start: float, squares_per_unit: float, count: int) -> int:
-    return int(min(max((position - start) * squares_per_unit, 0.0), count - 1.0))
+    """Which of `count` squares along an axis holds a position; the first or last for one beyond them."""
+    square = (position - start) * squares_per_unit
+    return int(min(square, count - 1.0)) if square > 0 else 0
 
 
 @kernel
@@ -60,6 +65,7 @@ def by_square(
     per_x, per_y = columns / (box[2] - box[0]), rows / (box[3] - box[1])
     offsets = np.zeros(columns * rows + 2, np.int64)
     items = np.empty(0, np.int32)
+    # The first pass counts each square's segments, and the second files them.
     for filling in range(2):
         for i in range(len(segments)):
             x0, y0, x1, y1 = segments[i, 0], segments[i, 1], segments[i, 2], segments[i, 3]
@@ -67,6 +73,7 @@ def by_square(
             last = square_of(max(y0, y1) + reach[i], box[1], per_y, rows)
             for row in range(first, last + 1):
                 start, stop = x0, x1
+                # Of a segment that spans many rows, only the stretch near this row counts.
                 if last - first > 1 and y0 != y1 and 0 < row < rows - 1:
                     start = x0 + (x1 - x0) * min(max((box[1] + row / per_y - reach[i] - y0) / (y1 - y0), 0.0), 1.0)
                     stop = x0 + (x1 - x0) * min(max((box[1] + (row + 1) / per_y + reach[i] - y0) / (y1 - y0), 0.0), 1.0)
@@ -90,6 +97,7 @@ def enclosed(segments: Floats, xs: Floats, ys: Floats) -> Bools:
     """Which points of the grid, [row, column], lie inside the outlines. Both axes ascend."""
     inside = np.empty((len(ys), len(xs)), np.bool_)
     steps = np.zeros((len(ys), len(xs) + 1), np.int16)
+    # Mark where each segment crosses each row, then add the marks up from the west into winding numbers.
     for i in range(len(segments)):
         x0, y0, x1, y1 = segments[i, 0], segments[i, 1], segments[i, 2], segments[i, 3]
         step = 1 if y0 > y1 else -1

@@ -1,12 +1,10 @@
 """The vertices of a bucket's border. Both neighbours come to the same ones, and the mesher adds none."""
 
-import math
-
 import numpy as np
 
 from scenery_build.geometry.arrays import Floats
 from scenery_build.geometry.geodesy import lon_nearest
-from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, Bucket
+from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, Bucket, lon_scale
 from scenery_build.geometry.thinning import kept_in_profile
 from scenery_build.mesh.snap_grid import SIDE, UNIT_M, SnapGrid
 from scenery_build.model.scene import UNITS_PER_DEGREE, ShapedGround
@@ -25,12 +23,12 @@ INNER_LATTICE = np.array(
 _SIDE_SPACING = 2 * SIDE
 
 
-def border_ring(frame: SnapGrid, touches: Floats, ground: ShapedGround, max_error_m: float) -> Floats:
+def border_ring(grid: SnapGrid, touches: Floats, ground: ShapedGround, max_error_m: float) -> Floats:
     """The border's vertices, counter-clockwise from the south-west corner."""
-    fixed = [*_lattice_places(frame), _places_of(frame, touches)]
-    posts = [_post_places(frame, frame.post_columns(lattice), frame.post_rows(lattice)) for lattice in ground.lattices]
+    fixed = [*_lattice_places(grid), _places_of(grid, touches)]
+    posts = [_post_places(grid, grid.post_columns(lattice), grid.post_rows(lattice)) for lattice in ground.lattices]
     places = np.concatenate(fixed + posts)
-    lon, lat = frame.lonlat(_points_at(frame, places))
+    lon, lat = grid.lonlat(_points_at(grid, places))
     heights = ground.at(lon, lat)
 
     start = fixed_count = sum(map(len, fixed))
@@ -43,60 +41,60 @@ def border_ring(frame: SnapGrid, touches: Floats, ground: ShapedGround, max_erro
 
     # A wide bucket counts in longer steps than the narrow one beside it, so both measure in world units.
     side = (places[order] // _SIDE_SPACING).astype(np.intp)
-    along = places[order] * np.array([frame.stretch, frame.stretch, 1, 1])[side]
-    parallels = (math.cos(math.radians((frame.south + y) / UNITS_PER_DEGREE)) for y in (0, frame.top))
+    along = places[order] * np.array([grid.stretch, grid.stretch, 1, 1])[side]
+    parallels = (lon_scale((grid.south + y) / UNITS_PER_DEGREE) for y in (0, grid.top))
     unit_m = np.array([*parallels, 1, 1])[side] * UNIT_M
     tolerance_m = np.minimum(heights.tolerance_m[order], max_error_m)
     keep = kept_in_profile(along, unit_m, heights.height_m[order], tolerance_m, order < fixed_count)
 
-    points, side = _points_at(frame, places[order][keep]), side[keep]
+    points, side = _points_at(grid, places[order][keep]), side[keep]
     south, north, west, east = (points[side == number] for number in range(4))
     return np.concatenate([south[:-1], east[:-1], north[:0:-1], west[:0:-1]])
 
 
-def facing_open_sea(frame: SnapGrid, ring: Floats, sea: Bucket, ground: ShapedGround, in_use: Floats) -> Floats:
+def facing_open_sea(grid: SnapGrid, ring: Floats, sea: Bucket, ground: ShapedGround, in_use: Floats) -> Floats:
     """The ring with only the sea bucket's quarter points on their shared side, as FlightGear's own sea has.
 
     Vertices stay where something stands out of the water, or where they are among the points `in_use`.
     """
-    lon, lat = frame.lonlat(ring)
+    lon, lat = grid.lonlat(ring)
     east, north = lon_nearest(lon, sea.west) - sea.west, lat - sea.south
     shared = (abs(east - sea.width_deg / 2) <= sea.width_deg / 2) & (north >= 0) & (north <= BUCKET_HEIGHT_DEG)
     is_quarter = (east % (sea.width_deg / 4) == 0) & (north % (BUCKET_HEIGHT_DEG / 4) == 0)
-    is_corner = (ring % (SIDE, frame.top) == 0).all(axis=1)
+    is_corner = (ring % (SIDE, grid.top) == 0).all(axis=1)
     spare = np.flatnonzero(shared & ~is_quarter & ~is_corner)
     spare = spare[ground.at(lon[spare], lat[spare]).height_m == 0]
-    on_border = in_use[(in_use % (SIDE, frame.top) == 0).any(axis=1)]
-    return np.delete(ring, spare[~np.isin(_places_of(frame, ring[spare]), _places_of(frame, on_border))], axis=0)
+    on_border = in_use[(in_use % (SIDE, grid.top) == 0).any(axis=1)]
+    return np.delete(ring, spare[~np.isin(_places_of(grid, ring[spare]), _places_of(grid, on_border))], axis=0)
 
 
-def _lattice_places(frame: SnapGrid) -> list[Floats]:
+def _lattice_places(grid: SnapGrid) -> list[Floats]:
     """Where the width changes, the lattice of the narrower bucket counts."""
     places = []
-    for side, other in enumerate((frame.south_stretch, frame.north_stretch)):
-        steps = LATTICE_COLUMNS * max(1, frame.stretch // other)
+    for side, other in enumerate((grid.south_stretch, grid.north_stretch)):
+        steps = LATTICE_COLUMNS * max(1, grid.stretch // other)
         places.append(np.arange(steps + 1) * (SIDE / steps) + side * _SIDE_SPACING)
-    rows = np.arange(LATTICE_ROWS + 1) * (frame.top / LATTICE_ROWS)
+    rows = np.arange(LATTICE_ROWS + 1) * (grid.top / LATTICE_ROWS)
     return [*places, rows + 2 * _SIDE_SPACING, rows + 3 * _SIDE_SPACING]
 
 
-def _post_places(frame: SnapGrid, columns: Floats, rows: Floats) -> Floats:
+def _post_places(grid: SnapGrid, columns: Floats, rows: Floats) -> Floats:
     places = []
-    for side, other in enumerate((frame.south_stretch, frame.north_stretch)):
-        step = max(frame.stretch, other)
-        places.append((np.floor(columns / step + 0.5) * step - frame.west) / frame.stretch + side * _SIDE_SPACING)
-    rows = np.floor(rows + 0.5) - frame.south
+    for side, other in enumerate((grid.south_stretch, grid.north_stretch)):
+        step = max(grid.stretch, other)
+        places.append((np.floor(columns / step + 0.5) * step - grid.west) / grid.stretch + side * _SIDE_SPACING)
+    rows = np.floor(rows + 0.5) - grid.south
     return np.concatenate([*places, rows + 2 * _SIDE_SPACING, rows + 3 * _SIDE_SPACING])
 
 
-def _places_of(frame: SnapGrid, points: Floats) -> Floats:
+def _places_of(grid: SnapGrid, points: Floats) -> Floats:
     x, y = points.T
-    return np.asarray(np.where(y % frame.top == 0, x + (y > 0) * _SIDE_SPACING, y + (2 + (x > 0)) * _SIDE_SPACING))
+    return np.asarray(np.where(y % grid.top == 0, x + (y > 0) * _SIDE_SPACING, y + (2 + (x > 0)) * _SIDE_SPACING))
 
 
-def _points_at(frame: SnapGrid, places: Floats) -> Floats:
+def _points_at(grid: SnapGrid, places: Floats) -> Floats:
     side, along = np.divmod(places, _SIDE_SPACING)
     points = np.empty((len(places), 2))
     points[:, 0] = np.where(side < 2, along, (side - 2) * SIDE)
-    points[:, 1] = np.where(side < 2, side * frame.top, along)
+    points[:, 1] = np.where(side < 2, side * grid.top, along)
     return points

@@ -1,18 +1,20 @@
 """One bucket, from its outlines and its ground to its triangles."""
 
+from operator import attrgetter
+
 import numpy as np
 
 from scenery_build.geometry.arrays import Ints
 from scenery_build.mesh.border import INNER_LATTICE, border_ring, facing_open_sea
 from scenery_build.mesh.budget import thinner_labellings
-from scenery_build.mesh.cut import cut
-from scenery_build.mesh.drape import draped
+from scenery_build.mesh.cut import cut_edges
+from scenery_build.mesh.drape import drape_segments
 from scenery_build.mesh.globe import on_globe
 from scenery_build.mesh.parts import parts_of
 from scenery_build.mesh.posts import posts_of, require_elevation
-from scenery_build.mesh.refine import refined
-from scenery_build.mesh.regions import Triangulation, corner_edge, flooded, triangulated, visible_edges
-from scenery_build.mesh.snap import snapped
+from scenery_build.mesh.refine import refine_mesh
+from scenery_build.mesh.regions import Triangulation, corner_edge, flood_labels, triangulate, visible_edges
+from scenery_build.mesh.snap import snap_round
 from scenery_build.mesh.snap_grid import SIDE, SnapGrid
 from scenery_build.model.mesh import SEA_MATERIAL, STILL_WATER, BucketMesh
 from scenery_build.model.scene import NO_LABEL, BucketScene, Heights, ShapedGround
@@ -28,60 +30,66 @@ _ROUNDING_M = 0.01
 
 def mesh_bucket(scene: BucketScene, ground: ShapedGround, quality: Quality) -> BucketMesh:
     """Raises MissingElevationError where there is land and no DEM."""
-    frame = SnapGrid.of(scene.bucket)
+    grid = SnapGrid.of(scene.bucket)
     max_error_m = quality.max_error_m - _ROUNDING_M
-    looks = sorted({label.look for label in scene.labels}, key=lambda look: (look.airport, look.material, look.texture))
-    number = {look: index for index, look in enumerate(looks)}
-    look_of_label = np.array([number[label.look] for label in scene.labels], np.int32)
-    mesh, look = _outlined(frame, scene, look_of_label, ground, max_error_m, quality.max_triangles * OUTLINE_SHARE)
+    appearances = sorted({label.appearance for label in scene.labels}, key=attrgetter("airport", "material", "texture"))
+    number = {appearance: index for index, appearance in enumerate(appearances)}
+    appearance_of_label = np.array([number[label.appearance] for label in scene.labels], np.int32)
+    mesh, appearance = _triangulate_outlines(
+        grid, scene, appearance_of_label, ground, max_error_m, quality.max_triangles * OUTLINE_SHARE
+    )
 
-    is_water = np.array([look.material == SEA_MATERIAL or look.material in STILL_WATER for look in looks])
-    heights = ground.at(*frame.lonlat(mesh.points))
-    posts = posts_of(frame, ground, max_error_m)
-    require_elevation(frame, mesh, look, is_water, heights.height_m, posts, ground)
-    is_cover = np.ones(len(looks), bool)
-    is_cover[look_of_label[[not label.is_cover for label in scene.labels]]] = False
+    is_water = np.array(
+        [appearance.material == SEA_MATERIAL or appearance.material in STILL_WATER for appearance in appearances]
+    )
+    heights = ground.at(*grid.lonlat(mesh.points))
+    posts = posts_of(grid, ground, max_error_m)
+    require_elevation(grid, mesh, appearance, is_water, heights.height_m, posts, ground)
+    is_cover = np.ones(len(appearances), bool)
+    is_cover[appearance_of_label[[not label.is_cover for label in scene.labels]]] = False
     is_flat = is_water & (max_error_m > GREATEST_SAG_M)
-    done = refined(frame, mesh, look, heights.height_m, posts, is_flat, is_cover, quality.max_triangles)
+    done = refine_mesh(grid, mesh, appearance, heights.height_m, posts, is_flat, is_cover, quality.max_triangles)
 
-    added = ground.at(*frame.lonlat(done.points[len(mesh.points) :]))
+    added = ground.at(*grid.lonlat(done.points[len(mesh.points) :]))
     heights = Heights(*map(np.concatenate, zip(heights, added, strict=True)))
-    surface = on_globe(frame, scene, done, heights, ground)
-    return BucketMesh(scene.bucket, parts_of(scene, surface, looks), done.error_m, tuple(scene.placements))
+    surface = on_globe(grid, scene, done, heights, ground)
+    return BucketMesh(scene.bucket, parts_of(scene, surface, appearances), done.error_m, tuple(scene.placements))
 
 
-def _outlined(
-    frame: SnapGrid,
+def _triangulate_outlines(
+    grid: SnapGrid,
     scene: BucketScene,
-    look_of_label: Ints,
+    appearance_of_label: Ints,
     ground: ShapedGround,
     max_error_m: float,
     max_triangles: float,
 ) -> tuple[Triangulation, Ints]:
-    """A triangulation that holds the visible outlines and no others, and the look of each triangle."""
-    inside = cut(frame, scene.edges, scene.winding)
-    ring = border_ring(frame, inside.touches, ground, max_error_m)
-    pieces, piece_source = draped(frame, inside.segments, scene.edges.draped[inside.source], ground, max_error_m)
-    lone = np.concatenate([np.floor(INNER_LATTICE * (1, frame.top / SIDE)), frame.inner_points(scene.anchors)])
+    """A triangulation that holds the visible outlines and no others, and the appearance of each triangle."""
+    inside = cut_edges(grid, scene.edges, scene.winding)
+    ring = border_ring(grid, inside.touches, ground, max_error_m)
+    parts, part_source = drape_segments(grid, inside.segments, scene.edges.draped[inside.source], ground, max_error_m)
+    lone = np.concatenate([np.floor(INNER_LATTICE * (1, grid.top / SIDE)), grid.inner_points(scene.anchors)])
     lone = np.concatenate([lone, lone], axis=1)
-    if not (len(pieces) or scene.landless):
-        mesh = triangulated(ring, lone, frame.aspect)
-        return mesh, np.full(len(mesh.corners), look_of_label[np.flatnonzero(inside.winding > 0).max(initial=0)])
+    if not (len(parts) or scene.landless):
+        mesh = triangulate(ring, lone, grid.aspect)
+        return mesh, np.full(len(mesh.corners), appearance_of_label[np.flatnonzero(inside.winding > 0).max(initial=0)])
 
-    segments, source = snapped(np.concatenate([pieces, lone, np.concatenate([ring, ring], axis=1)]), frame.top)
-    sides = np.full((len(pieces) + len(lone) + len(ring), 2), NO_LABEL, np.int32)
-    sides[: len(pieces)] = scene.edges.sides[inside.source[piece_source]]
+    segments, source = snap_round(np.concatenate([parts, lone, np.concatenate([ring, ring], axis=1)]), grid.top)
+    sides = np.full((len(parts) + len(lone) + len(ring), 2), NO_LABEL, np.int32)
+    sides[: len(parts)] = scene.edges.sides[inside.source[part_source]]
     sides = sides[source]
-    mesh = triangulated(ring, segments, frame.aspect)
+    mesh = triangulate(ring, segments, grid.aspect)
     for label in thinner_labellings(mesh, scene.labels, sides, inside.winding):
-        look = look_of_label[label]
-        visible, visible_looks = visible_edges(mesh, look, sides)
+        appearance = appearance_of_label[label]
+        visible, visible_sides = visible_edges(mesh, appearance, sides)
         if 2 * len(visible) <= max_triangles:
             break
 
-    winding = np.zeros(look_of_label.max() + 1, np.int64)
-    winding[look[corner_edge(mesh)[0]]] = 1
+    winding = np.zeros(appearance_of_label.max() + 1, np.int64)
+    winding[appearance[corner_edge(mesh)[0]]] = 1
     for sea in scene.landless:
-        ring = facing_open_sea(frame, ring, sea, ground, visible.reshape(-1, 2))
-    mesh = triangulated(ring, np.concatenate([visible, lone]), frame.aspect)
-    return mesh, flooded(mesh, np.concatenate([visible_looks, np.full((len(lone), 2), NO_LABEL, np.int32)]), winding)
+        ring = facing_open_sea(grid, ring, sea, ground, visible.reshape(-1, 2))
+    mesh = triangulate(ring, np.concatenate([visible, lone]), grid.aspect)
+    return mesh, flood_labels(
+        mesh, np.concatenate([visible_sides, np.full((len(lone), 2), NO_LABEL, np.int32)]), winding
+    )

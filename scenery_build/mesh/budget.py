@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from scenery_build.geometry.arrays import Ints
-from scenery_build.mesh.regions import Triangulation, flooded
+from scenery_build.mesh.regions import Triangulation, flood_labels
 from scenery_build.mesh.snap import turn
 from scenery_build.model.scene import Label
 
@@ -15,12 +15,12 @@ _HIDDEN = -(2**40)
 
 def thinner_labellings(mesh: Triangulation, labels: list[Label], sides: Ints, winding: Ints) -> Iterator[Ints]:
     """Each triangle's label: in full; then without one class of paths after another; last with one land cover."""
-    label = flooded(mesh, sides, winding)
+    label = flood_labels(mesh, sides, winding)
     yield label
     expendable = np.array([label.expendable for label in labels])
     for level in np.unique(expendable[expendable > 0]):
         winding = np.where(expendable == level, _HIDDEN, winding)
-        label = flooded(mesh, sides, winding)
+        label = flood_labels(mesh, sides, winding)
         yield label
     is_cover = np.array([label.is_cover for label in labels])
     doubled_area = turn.py_func(*mesh.points[mesh.corners].reshape(-1, 6).T)  # type: ignore[attr-defined]

@@ -17,17 +17,28 @@ from scenery_build.model.scene import FOLD, NO_LABEL, Edges, Label
 from scenery_build.runtime.kernels import kernel
 
 
-class Cut(NamedTuple):
-    segments: Floats  # (n, 4) on the frame's grid
+class CutEdges(NamedTuple):
+    segments: Floats  # (n, 4) on the bucket's grid
     source: Ints  # the edge that each came from
     touches: Floats  # (m, 2): where any edge meets the border
     winding: Ints  # of each label, just inside the south-west corner
 
 
-def edges_of(frame: SnapGrid, edges: Edges, labels: list[Label]) -> tuple[Edges, list[Label], Ints]:
+class _Border(NamedTuple):
+    """A bucket's rim, in world units."""
+
+    west: float
+    south: float
+    top: float  # its height
+    stretch: float  # to a step of x
+    south_step: float  # between the vertices that the south side can have: the wider neighbour's step
+    north_step: float
+
+
+def edges_of(grid: SnapGrid, edges: Edges, labels: list[Label]) -> tuple[Edges, list[Label], Ints]:
     """Those near a bucket, with only the labels that count there, and the windings that the others leave it in."""
-    close = near(edges.ends, frame.west, frame.south, frame.west + SIDE * frame.stretch, frame.south + frame.top)
-    winding = _winding_from_west(edges.ends, edges.sides, frame.west, frame.south, len(labels))
+    close = near(edges.ends, grid.west, grid.south, grid.west + SIDE * grid.stretch, grid.south + grid.top)
+    winding = _winding_from_west(edges.ends, edges.sides, grid.west, grid.south, len(labels))
     edges = edges[close]
     used = winding != 0
     used[0] = used[edges.sides[edges.sides >= 0]] = True
@@ -53,19 +64,20 @@ def _wind(winding: Ints, sides: Ints, edge: int, southward: bool) -> None:
             winding[sides[edge, side]] += 1 if southward == (side == 0) else -1
 
 
-def cut(frame: SnapGrid, edges: Edges, winding: Ints) -> Cut:
-    south_step = max(frame.stretch, frame.south_stretch)
-    north_step = max(frame.stretch, frame.north_stretch)
-    shape = np.array([frame.west, frame.south, frame.top, frame.stretch, south_step, north_step], np.float64)
-    return Cut(*_cut(edges.ends, edges.sides, shape, winding.copy()))
+def cut_edges(grid: SnapGrid, edges: Edges, winding: Ints) -> CutEdges:
+    """What lies within the bucket, on its grid. `winding` is that which the edges left out to the west give."""
+    south_step = max(grid.stretch, grid.south_stretch)
+    north_step = max(grid.stretch, grid.north_stretch)
+    border = _Border(*map(float, (grid.west, grid.south, grid.top, grid.stretch, south_step, north_step)))
+    return CutEdges(*_cut(edges.ends, edges.sides, border, winding.copy()))
 
 
 @kernel
-def _snapped(x: float, y: float, shape: Floats) -> tuple[float, float]:
-    """A point in world units from the corner, on the frame's grid. Only what is on or over the border lands on it."""
-    top, stretch = shape[2], shape[3]
+def _snap_point(x: float, y: float, border: _Border) -> tuple[float, float]:
+    """A point in world units from the corner, on the bucket's grid. Only what is on or over the border lands on it."""
+    top, stretch = border.top, border.stretch
     if y <= 0 or y >= top:
-        step = shape[4] if y <= 0 else shape[5]
+        step = border.south_step if y <= 0 else border.north_step
         column = math.floor(x / step + 0.5) * step / stretch
     elif 0 < x < SIDE * stretch:
         column = min(max(float(math.floor(x / stretch + 0.5)), 1.0), SIDE - 1.0)
@@ -75,13 +87,14 @@ def _snapped(x: float, y: float, shape: Floats) -> tuple[float, float]:
 
 
 @kernel
-def _cut(ends: Array, sides: Ints, shape: Floats, winding: Ints) -> tuple[Floats, Ints, Floats, Ints]:
-    west, south, top, width = shape[0], shape[1], shape[2], SIDE * shape[3]
+def _cut(ends: Array, sides: Ints, border: _Border, winding: Ints) -> tuple[Floats, Ints, Floats, Ints]:
+    west, south, top, width = border.west, border.south, border.top, SIDE * border.stretch
     segments, source, count = np.empty((len(ends), 4)), np.empty(len(ends), np.int64), 0
     touches, touch_count = np.empty((6 * len(ends), 2)), 0
     stops = np.empty((6, 3))  # share of the way along, x, y
     for edge in range(len(ends)):
         x0, y0, x1, y1 = ends[edge, 0] - west, ends[edge, 1] - south, ends[edge, 2] - west, ends[edge, 3] - south
+        # List the edge's ends and its crossings of the four lines of the border, in order along it.
         stops[0, 0], stops[0, 1], stops[0, 2] = 0.0, x0, y0
         found = 1
         for line in range(4):
@@ -100,10 +113,11 @@ def _cut(ends: Array, sides: Ints, shape: Floats, winding: Ints) -> tuple[Floats
                 found += 1
         stops[found, 0], stops[found, 1], stops[found, 2] = 1.0, x1, y1
 
+        # Keep the stretches inside. One pressed onto the west side counts only if it passes the corner.
         last_x = last_y = 0.0
         for i in range(found + 1):
             world_x, world_y = stops[i, 1], stops[i, 2]
-            x, y = _snapped(world_x, world_y, shape)
+            x, y = _snap_point(world_x, world_y, border)
             if 0 <= world_x <= width and 0 <= world_y <= top and (x == 0 or x == SIDE or y == 0 or y == top):
                 touches[touch_count, 0], touches[touch_count, 1] = x, y
                 touch_count += 1

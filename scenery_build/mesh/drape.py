@@ -12,11 +12,11 @@ from scenery_build.model.scene import ShapedGround
 LONGEST_EDGE_M = 3_500.0
 
 
-def draped(
-    frame: SnapGrid, segments: Floats, follows_ground: Bools, ground: ShapedGround, max_error_m: float
+def drape_segments(
+    grid: SnapGrid, segments: Floats, follows_ground: Bools, ground: ShapedGround, max_error_m: float
 ) -> tuple[Floats, Ints]:
-    """The pieces, and the segment that each came from."""
-    length_m = np.hypot((segments[:, 2] - segments[:, 0]) * frame.x_unit_m, (segments[:, 3] - segments[:, 1]) * UNIT_M)
+    """The shorter segments, on the grid, and the segment that each came from."""
+    length_m = np.hypot((segments[:, 2] - segments[:, 0]) * grid.x_unit_m, (segments[:, 3] - segments[:, 1]) * UNIT_M)
     finest = max((lattice.per_lat_degree for lattice in ground.lattices), default=1)
     spacing_m = min(METRES_PER_DEGREE / finest, LONGEST_EDGE_M)
     spans = np.ceil(length_m / LONGEST_EDGE_M).astype(np.int64)
@@ -28,9 +28,9 @@ def draped(
 
     points, row = stations(segments[long, :2], segments[long, 2:], steps[long])
     ends = line_ends(row)
-    points = np.where(ends[:, None], points, np.clip(np.rint(points), 1, (SIDE - 1, frame.top - 1)))
+    points = np.where(ends[:, None], points, np.clip(np.rint(points), 1, (SIDE - 1, grid.top - 1)))
     step = np.arange(len(row)) - np.searchsorted(row, np.arange(len(long)))[row]
-    heights = ground.at(*frame.lonlat(points))
+    heights = ground.at(*grid.lonlat(points))
     keep = kept_in_profile(
         step.astype(np.float64),
         (length_m / steps)[long][row],
@@ -38,5 +38,5 @@ def draped(
         np.minimum(heights.tolerance_m, max_error_m),
         step % steps_in_span[long][row] == 0,
     )
-    pieces, row = joining(points[keep], row[keep])
-    return np.concatenate([segments[short], pieces]), np.concatenate([short, long[row]])
+    parts, row = joining(points[keep], row[keep])
+    return np.concatenate([segments[short], parts]), np.concatenate([short, long[row]])

@@ -22,8 +22,10 @@ def along_curve(box: Box, lon: Floats, lat: Floats) -> Ints:
 
 
 @kernel
-def sorted_triangles(corners: Ints, look: Ints, look_offsets: Ints, points_in_order: Ints) -> tuple[Ints, Ints]:
-    """The corners and looks by look, then by their earliest point, which each triangle is turned to start at."""
+def sort_triangles(
+    corners: Ints, appearance: Ints, appearance_offsets: Ints, points_in_order: Ints
+) -> tuple[Ints, Ints]:
+    """Corners and appearances, sorted by appearance, then by the earliest point, which each triangle now starts at."""
     rank = np.empty(len(points_in_order), np.int32)
     for place in range(len(rank)):
         rank[points_in_order[place]] = place
@@ -33,21 +35,25 @@ def sorted_triangles(corners: Ints, look: Ints, look_offsets: Ints, points_in_or
         earliest = min(rank[corners[triangle, 0]], rank[corners[triangle, 1]], rank[corners[triangle, 2]])
         following[triangle], head[earliest] = head[earliest], triangle
 
-    sorted_corners, sorted_look, free = np.empty_like(corners), np.empty_like(look), look_offsets.copy()
+    sorted_corners, sorted_appearance, free = (
+        np.empty_like(corners),
+        np.empty_like(appearance),
+        appearance_offsets.copy(),
+    )
     for place in range(len(rank)):
         point, triangle = points_in_order[place], head[place]
         while triangle >= 0:
-            row = free[look[triangle]]
-            free[look[triangle]] += 1
+            row = free[appearance[triangle]]
+            free[appearance[triangle]] += 1
             turn = 0 if corners[triangle, 0] == point else 1 if corners[triangle, 1] == point else 2
             for k in range(3):
                 sorted_corners[row, k] = corners[triangle, (turn + k) % 3]
-            sorted_look[row], triangle = look[triangle], following[triangle]
-    return sorted_corners, sorted_look
+            sorted_appearance[row], triangle = appearance[triangle], following[triangle]
+    return sorted_corners, sorted_appearance
 
 
 @kernel
-def numbered(corners: Ints, mapping: Ints, points_in_order: Ints) -> tuple[Ints, Ints, Ints]:
+def number_vertices(corners: Ints, mapping: Ints, points_in_order: Ints) -> tuple[Ints, Ints, Ints]:
     """Triangles of fresh vertices, with each vertex's point and texture mapping (-1 for the terrain's own).
 
     Vertices of the terrain's mapping come first, in order. A point is repeated for each other that it is used under.

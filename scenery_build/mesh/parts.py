@@ -7,34 +7,36 @@ import numpy as np
 
 from scenery_build.geometry.arrays import Ints, offsets_of
 from scenery_build.mesh.globe import GlobeMesh
-from scenery_build.mesh.order import along_curve, numbered, sorted_triangles
+from scenery_build.mesh.order import along_curve, number_vertices, sort_triangles
 from scenery_build.mesh.texture import pavement_uv, terrain_uv
 from scenery_build.model.layout import Furniture
 from scenery_build.model.mesh import Bin, Part
 from scenery_build.model.scene import Appearance, BucketScene
 
 
-def parts_of(scene: BucketScene, surface: GlobeMesh, looks: list[Appearance]) -> tuple[Part, ...]:
-    """`looks` are in order of airport, then material."""
+def parts_of(scene: BucketScene, surface: GlobeMesh, appearances: list[Appearance]) -> tuple[Part, ...]:
+    """The terrain, then each airport. `appearances` are in order of airport, then material."""
     points = along_curve(scene.bucket.box, surface.lon, surface.lat)
-    offsets = offsets_of(np.bincount(surface.look, minlength=len(looks)))
-    corners, look = sorted_triangles(surface.corners, surface.look, offsets, points)
+    offsets = offsets_of(np.bincount(surface.appearance, minlength=len(appearances)))
+    corners, appearance = sort_triangles(surface.corners, surface.appearance, offsets, points)
     starts = offsets.tolist()
-    mapping = np.array([i if each.texture else -1 for i, each in enumerate(looks)], np.int32)[look]
+    mapping = np.array([i if each.texture else -1 for i, each in enumerate(appearances)], np.int32)[appearance]
 
     furniture = dict(scene.furniture)
     parts = []
-    for airport in sorted({look.airport for look in looks} | {""} | furniture.keys()):
-        own = [i for i, look in enumerate(looks) if look.airport == airport and starts[i] < starts[i + 1]]
+    for airport in sorted({appearance.airport for appearance in appearances} | {""} | furniture.keys()):
+        own = [
+            i for i, appearance in enumerate(appearances) if appearance.airport == airport and starts[i] < starts[i + 1]
+        ]
         start, stop = (starts[own[0]], starts[own[-1] + 1]) if own else (0, 0)
         bins = []
-        for material, group in groupby(own, lambda i: looks[i].material):
+        for material, group in groupby(own, lambda i: appearances[i].material):
             numbers = list(group)
             bins.append(Bin(material, starts[numbers[0]] - start, starts[numbers[-1] + 1] - start))
-        vertices = numbered(corners[start:stop], mapping[start:stop], points)
-        part = _part(scene, airport, surface, vertices, looks, tuple(bins))
+        vertices = number_vertices(corners[start:stop], mapping[start:stop], points)
+        part = _part(scene, airport, surface, vertices, appearances, tuple(bins))
         if airport in furniture:
-            parts.append(_furnished(part, furniture[airport]))
+            parts.append(_add_furniture(part, furniture[airport]))
         elif own or not airport:
             parts.append(part)
     return tuple(parts)
@@ -45,21 +47,21 @@ def _part(
     airport: str,
     surface: GlobeMesh,
     vertices: tuple[Ints, Ints, Ints],
-    looks: list[Appearance],
+    appearances: list[Appearance],
     bins: tuple[Bin, ...],
 ) -> Part:
-    triangles, vertex, vertex_look = vertices
+    triangles, vertex, vertex_appearance = vertices
     lon, lat = surface.lon[vertex], surface.lat[vertex]
     uv = terrain_uv(scene.bucket, lon, lat)
     if airport:
-        paved = vertex_look >= 0
-        textures = np.array([look.texture or (0.0,) * 8 for look in looks])
-        uv[paved] = pavement_uv(textures[vertex_look[paved]], lon[paved], lat[paved])
+        paved = vertex_appearance >= 0
+        textures = np.array([appearance.texture or (0.0,) * 8 for appearance in appearances])
+        uv[paved] = pavement_uv(textures[vertex_appearance[paved]], lon[paved], lat[paved])
     normals = surface.normals[vertex].astype(np.float32)
     return Part(airport, surface.positions_m[vertex], normals, uv.astype(np.float32), triangles, bins)
 
 
-def _furnished(part: Part, furniture: Furniture) -> Part:
+def _add_furniture(part: Part, furniture: Furniture) -> Part:
     """Paint joins the part as further bins, in their places by name."""
     first_vertex = offsets_of(np.array([len(part.positions_m), *(len(paint.positions_m) for paint in furniture.paint)]))
     by_material = {material: part.triangles[start:stop] for material, start, stop in part.bins}

@@ -9,35 +9,35 @@ import numpy as np
 
 from scenery_build.geometry.arrays import Bools, Floats, Ints
 from scenery_build.geometry.geodesy import SEMI_MAJOR_M
-from scenery_build.mesh.insertion import COLUMNS, FIXED, LOOK, NEIGHBOUR, insert
+from scenery_build.mesh.insertion import APPEARANCE, COLUMNS, FIXED, NEIGHBOUR, insert
 from scenery_build.mesh.posts import DemPosts
 from scenery_build.mesh.regions import Triangulation
 from scenery_build.mesh.snap_grid import SIDE, UNIT_M, SnapGrid
 from scenery_build.runtime.kernels import kernel
 
 
-class Refined(NamedTuple):
+class RefinedMesh(NamedTuple):
     points: Floats  # those given, then those added
     corners: Ints
-    look: Ints
+    appearance: Ints
     error_m: float
 
 
-def refined(
-    frame: SnapGrid,
+def refine_mesh(
+    grid: SnapGrid,
     mesh: Triangulation,
-    look: Ints,
+    appearance: Ints,
     height_m: Floats,
     all_posts: list[DemPosts],
     is_flat: Bools,
     is_cover: Bools,
     max_triangles: int,
-) -> Refined:
-    """Stops short at `max_triangles`. Triangles whose look `is_flat` are left as they are."""
-    added = max(0, min(sum(posts.height_m.size for posts in all_posts), (max_triangles - len(look)) // 2))
-    table = np.empty((len(look) + 2 * added, COLUMNS), np.int32)
-    table[: len(look), :NEIGHBOUR], table[: len(look), NEIGHBOUR:FIXED] = mesh.corners, mesh.neighbours
-    table[: len(look), FIXED:LOOK], table[: len(look), LOOK] = mesh.first_link >= 0, look
+) -> RefinedMesh:
+    """Stops short at `max_triangles`. Triangles whose appearance `is_flat` are left as they are."""
+    added = max(0, min(sum(posts.height_m.size for posts in all_posts), (max_triangles - len(appearance)) // 2))
+    table = np.empty((len(appearance) + 2 * added, COLUMNS), np.int32)
+    table[: len(appearance), :NEIGHBOUR], table[: len(appearance), NEIGHBOUR:FIXED] = mesh.corners, mesh.neighbours
+    table[: len(appearance), FIXED:APPEARANCE], table[: len(appearance), APPEARANCE] = mesh.first_link >= 0, appearance
     points = np.empty((len(height_m) + added, 3))
     points[: len(height_m), :2] = mesh.points
 
@@ -45,22 +45,20 @@ def refined(
     def drop_m(steps: Floats, unit_m: float) -> Floats:
         return ((steps - SIDE / 2) * unit_m) ** 2 / (2 * SEMI_MAJOR_M)
 
-    points[: len(height_m), 2] = (
-        height_m - drop_m(mesh.points[:, 0], frame.x_unit_m) - drop_m(mesh.points[:, 1], UNIT_M)
-    )
+    points[: len(height_m), 2] = height_m - drop_m(mesh.points[:, 0], grid.x_unit_m) - drop_m(mesh.points[:, 1], UNIT_M)
     targets = [
-        (p.x, p.y, p.height_m - drop_m(p.x, frame.x_unit_m) - drop_m(p.y, UNIT_M)[:, None], 1 / p.tolerance_m)
+        (p.x, p.y, p.height_m - drop_m(p.x, grid.x_unit_m) - drop_m(p.y, UNIT_M)[:, None], 1 / p.tolerance_m)
         for p in all_posts
     ]
     # A post of one lattice can spoil the fit to another, so they take turns until none has more to add.
-    count, point_count, turns = len(look), len(height_m), cycle(targets)
+    count, point_count, turns = len(appearance), len(height_m), cycle(targets)
     errors_m: list[float] = []
     while len(errors_m) < len(targets):
-        grown, error_m = _refine(table, count, points, point_count, *next(turns), is_flat, is_cover, frame.aspect)
+        grown, error_m = _refine(table, count, points, point_count, *next(turns), is_flat, is_cover, grid.aspect)
         errors_m = [error_m] if grown > count else [*errors_m, error_m]
         count, point_count = grown, point_count + (grown - count) // 2
     table = table[:count]
-    return Refined(points[:point_count, :2], table[:, :NEIGHBOUR], table[:, LOOK], max(errors_m, default=0.0))
+    return RefinedMesh(points[:point_count, :2], table[:, :NEIGHBOUR], table[:, APPEARANCE], max(errors_m, default=0.0))
 
 
 @kernel
@@ -68,6 +66,7 @@ def _refine(
     table: Ints, count: int, points: Floats, point_count: int, xs: Floats, ys: Floats,
     target_m: Floats, per_tolerance: Floats, is_flat: Bools, is_cover: Bools, aspect: float,
 ) -> tuple[int, float]:  # fmt: skip
+    """Greedy insertion on one lattice. Returns the count of triangles, and the largest error left, in metres."""
     if not target_m.size:
         return count, 0.0
     ratio, post, error_m = np.empty(len(table)), np.empty(len(table), np.int64), np.empty(len(table))
@@ -76,9 +75,10 @@ def _refine(
     for triangle in range(count):
         fan[triangle] = triangle
     while True:
+        # Queue each new or changed triangle by its worst post.
         for triangle in fan[:size]:
             ratio[triangle], error_m[triangle] = 0.0, 0.0
-            if not is_flat[table[triangle, LOOK]]:
+            if not is_flat[table[triangle, APPEARANCE]]:
                 ratio[triangle], post[triangle], error_m[triangle] = _worst_post(
                     points, table[triangle, 0], table[triangle, 1], table[triangle, 2], xs, ys, target_m, per_tolerance
                 )
@@ -87,6 +87,7 @@ def _refine(
         size = 0
         if not queue or count == len(table):
             break
+        # Insert the worst of all, unless its triangle has changed since it was queued. No post is tried twice.
         queued, triangle = heapq.heappop(queue)
         if -queued == ratio[triangle]:
             row, column = divmod(post[triangle], len(xs))
@@ -124,6 +125,7 @@ def _worst_post(
     per_y = (len(ys) - 1) / (ys[-1] - ys[0]) if len(ys) > 1 else 1.0
     slack = 1e-7
     worst, worst_post, worst_m = 0.0, 0, 0.0
+    # Scan the rows of posts from the lowest corner, a, to the highest, c, between the triangle's two sides.
     first_row = max(0, math.ceil((ay - ys[0]) * per_y - slack))
     for row in range(first_row, min(len(ys), math.floor((ay + cy - ys[0]) * per_y + slack) + 1)):
         y = min(max(ys[row] - ay, 0.0), cy)

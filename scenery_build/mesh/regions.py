@@ -22,7 +22,7 @@ class Triangulation(NamedTuple):
     next_link: Ints
 
 
-def triangulated(ring: Floats, segments: Floats, aspect: float) -> Triangulation:
+def triangulate(ring: Floats, segments: Floats, aspect: float) -> Triangulation:
     """`segments` are snap-rounded and lie within the ring; those of no length are lone points."""
     ends = np.concatenate([ring, segments.reshape(-1, 2)])
     keys, number = np.unique((ends[:, 1] * (SIDE + 1) + ends[:, 0]).astype(np.int64), return_inverse=True)
@@ -60,6 +60,7 @@ def _without_outer(rows: Ints) -> tuple[Ints, Ints]:
 
 @kernel
 def _links(corners: Ints, pairs: Ints, point_count: int) -> tuple[Ints, Ints]:
+    """Chains the constraints that leave each point, then finds each triangle's edges among them."""
     leaving, next_leaving = np.full(point_count, -1, np.int32), np.empty(2 * len(pairs), np.int32)
     for link in range(2 * len(pairs)):
         start = pairs[link >> 1, link & 1]
@@ -89,13 +90,13 @@ def _corner_edge(corners: Ints, neighbours: Ints) -> tuple[int, int]:
     return -1, -1
 
 
-def flooded(mesh: Triangulation, sides: Ints, winding: Ints) -> Ints:
+def flood_labels(mesh: Triangulation, sides: Ints, winding: Ints) -> Ints:
     """The highest label that winds round each triangle, given the windings outside `corner_edge`."""
-    return _flooded(mesh.neighbours, mesh.first_link, mesh.next_link, sides, winding.copy(), *corner_edge(mesh))
+    return _flood_labels(mesh.neighbours, mesh.first_link, mesh.next_link, sides, winding.copy(), *corner_edge(mesh))
 
 
 @kernel
-def _flooded(
+def _flood_labels(
     neighbours: Ints, first_link: Ints, next_link: Ints, sides: Ints, winding: Ints, start: int, edge: int
 ) -> Ints:
     """A walk in depth that takes each step back as well, so that one set of windings serves the whole mesh."""
@@ -104,6 +105,7 @@ def _flooded(
     came_from[start] = -1
     top, triangle, link, sign = len(winding) - 1, start, first_link[start, edge], 1
     while True:
+        # Cross the constraints on the edge just stepped over.
         while link >= 0:
             gained, lost = sides[link >> 1, link & 1], sides[link >> 1, 1 - (link & 1)]
             if gained >= 0:
@@ -116,6 +118,7 @@ def _flooded(
             while top > 0 and winding[top] <= 0:
                 top -= 1
             label[triangle] = top
+        # Step on to a neighbour with no label, or else back.
         k = tried[triangle]
         while k < 3 and (neighbours[triangle, k] < 0 or label[neighbours[triangle, k]] >= 0):
             k += 1
@@ -130,16 +133,16 @@ def _flooded(
             link, sign = first_link[triangle, tried[triangle] - 1], 1
 
 
-def visible_edges(mesh: Triangulation, look: Ints, sides: Ints) -> tuple[Floats, Ints]:
-    """The edges between different looks, and the folds: their segments, and the looks on their left and right."""
-    return _visible_edges(*mesh, look, sides[:, 0] == FOLD)
+def visible_edges(mesh: Triangulation, appearance: Ints, sides: Ints) -> tuple[Floats, Ints]:
+    """The edges between different appearances, and the folds: their segments, and what shows left and right."""
+    return _visible_edges(*mesh, appearance, sides[:, 0] == FOLD)
 
 
 @kernel
 def _visible_edges(
-    points: Floats, corners: Ints, neighbours: Ints, first_link: Ints, next_link: Ints, look: Ints, is_fold: Bools
+    points: Floats, corners: Ints, neighbours: Ints, first_link: Ints, next_link: Ints, appearance: Ints, is_fold: Bools
 ) -> tuple[Floats, Ints]:
-    segments, looks, count = np.empty((len(is_fold), 4)), np.empty((len(is_fold), 2), np.int32), 0
+    segments, appearances, count = np.empty((len(is_fold), 4)), np.empty((len(is_fold), 2), np.int32), 0
     for triangle in range(len(corners)):
         for k in range(3):
             link, other = first_link[triangle, k], neighbours[triangle, k]
@@ -147,10 +150,10 @@ def _visible_edges(
                 continue
             while link >= 0 and not is_fold[link >> 1]:
                 link = next_link[link]
-            if link >= 0 or look[triangle] != look[other]:
+            if link >= 0 or appearance[triangle] != appearance[other]:
                 for end in range(2):
                     for axis in range(2):
                         segments[count, 2 * end + axis] = points[corners[triangle, (k + end) % 3], axis]
-                looks[count, 0], looks[count, 1] = look[triangle], look[other]
+                appearances[count, 0], appearances[count, 1] = appearance[triangle], appearance[other]
                 count += 1
-    return segments[:count], looks[:count]
+    return segments[:count], appearances[:count]

@@ -13,8 +13,8 @@ from scenery_build.runtime.kernels import kernel
 MAX_ROUNDS = 200
 
 
-def snapped(segments: Floats, top: int) -> tuple[Floats, Ints]:
-    """The pieces, and the segment that each came from. A lone point goes in as a segment of no length."""
+def snap_round(segments: Floats, top: int) -> tuple[Floats, Ints]:
+    """The segments, split and bent, and the one that each came from. A lone point goes in as a segment of no length."""
     source = np.arange(len(segments))
     fresh = np.ones(len(segments), bool)
     squares = min(int(1.5 * math.sqrt(len(segments))) + 1, 1024)
@@ -24,7 +24,7 @@ def snapped(segments: Floats, top: int) -> tuple[Floats, Ints]:
         bends = _bends(segments, fresh, offsets, items, float(top))
         if not len(bends):
             return segments, source
-        segments, parent, fresh = _bent(segments, bends[np.lexsort(bends.T[::-1])])
+        segments, parent, fresh = _split_at_bends(segments, bends[np.lexsort(bends.T[::-1])])
         source = source[parent]
     raise ArithmeticError("the outlines did not settle on the snapping grid")
 
@@ -48,6 +48,7 @@ def _bends(segments: Floats, fresh: Bools, offsets: Ints, items: Ints, top: floa
                     continue
                 if max(cy, dy) < min(ay, by) or min(cy, dy) > max(ay, by):
                     continue
+                # An end of one that grazes the other bends it; failing that, a crossing bends both.
                 before = len(found)
                 if _grazes(ax, ay, bx, by, cx, cy):
                     found.append(_bend(i, ax, ay, bx, by, cx, cy))
@@ -99,9 +100,10 @@ def _bend(
 
 
 @kernel
-def _bent(segments: Floats, bends: Floats) -> tuple[Floats, Ints, Bools]:
+def _split_at_bends(segments: Floats, bends: Floats) -> tuple[Floats, Ints, Bools]:
+    """The parts, the segment of each, and which are new. `bends` are sorted by segment, then along it."""
     size = len(segments) + len(bends)
-    pieces, parent, fresh = np.empty((size, 4)), np.empty(size, np.int64), np.empty(size, np.bool_)
+    parts, parent, fresh = np.empty((size, 4)), np.empty(size, np.int64), np.empty(size, np.bool_)
     count = bend = 0
     for i in range(len(segments)):
         x, y, end_x, end_y = segments[i, 0], segments[i, 1], segments[i, 2], segments[i, 3]
@@ -110,11 +112,11 @@ def _bent(segments: Floats, bends: Floats) -> tuple[Floats, Ints, Bools]:
             last = bend == len(bends) or bends[bend, 0] != i
             next_x, next_y = (end_x, end_y) if last else (bends[bend, 2], bends[bend, 3])
             if last or ((next_x != x or next_y != y) and (next_x != end_x or next_y != end_y)):
-                pieces[count, 0], pieces[count, 1], pieces[count, 2], pieces[count, 3] = x, y, next_x, next_y
+                parts[count, 0], parts[count, 1], parts[count, 2], parts[count, 3] = x, y, next_x, next_y
                 parent[count], fresh[count] = i, not last or bend > first_bend
                 count += 1
                 x, y = next_x, next_y
             if last:
                 break
             bend += 1
-    return pieces[:count], parent[:count], fresh[:count]
+    return parts[:count], parent[:count], fresh[:count]

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from scenery_build.geometry.arrays import Floats
-from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, METRES_PER_DEGREE, ROWS_PER_DEGREE, Bucket, bucket_width_deg
+from scenery_build.geometry.grid import (
+    BUCKET_HEIGHT_DEG,
+    METRES_PER_DEGREE,
+    ROWS_PER_DEGREE,
+    Bucket,
+    bucket_width_deg,
+    lon_scale,
+)
 from scenery_build.model.rasters import Lattice
 from scenery_build.model.scene import UNITS_PER_DEGREE
 
@@ -30,6 +37,7 @@ class SnapGrid:
 
     @classmethod
     def of(cls, bucket: Bucket) -> "SnapGrid":
+        """The grid whose origin is the bucket's south-west corner."""
         south_stretch, stretch, north_stretch = (
             round(bucket_width_deg(bucket.south + rows * BUCKET_HEIGHT_DEG) * ROWS_PER_DEGREE) for rows in (-1, 0, 1)
         )
@@ -40,7 +48,7 @@ class SnapGrid:
             stretch=stretch,
             south_stretch=south_stretch,
             north_stretch=north_stretch,
-            x_unit_m=UNIT_M * stretch * math.cos(math.radians(bucket.centre[1])),
+            x_unit_m=UNIT_M * stretch * lon_scale(bucket.centre[1]),
         )
 
     @property
@@ -55,10 +63,11 @@ class SnapGrid:
         return (self.south + y) / UNITS_PER_DEGREE
 
     def lonlat(self, points: Floats) -> tuple[Floats, Floats]:
+        """The degrees of (n, 2) points on the grid."""
         return self.lon(points[:, 0]), self.lat(points[:, 1])
 
     def inner_points(self, lonlat: Floats) -> Floats:
-        """Those of the positions that snap to the inside of the frame, snapped."""
+        """Those of the positions that snap to the inside of the grid, snapped."""
         points = np.rint((lonlat * UNITS_PER_DEGREE - (self.west, self.south)) / (self.stretch, 1))
         return np.asarray(points[((points > 0) & (points < (SIDE, self.top))).all(axis=1)])
 
@@ -67,6 +76,7 @@ class SnapGrid:
         return _samples(lattice.per_lon_degree, lattice.offset, self.west, self.west + SIDE * self.stretch)
 
     def post_rows(self, lattice: Lattice) -> Floats:
+        """Where the lattice's rows lie, in world units, from the south edge to the north."""
         return _samples(lattice.per_lat_degree, lattice.offset, self.south, self.south + self.top)
 
 

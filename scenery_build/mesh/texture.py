@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from scenery_build.geometry.arrays import Floats
-from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, Bucket
+from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, Bucket, lon_scale
 
 _KM_PER_DEGREE = 6_378_138.12 * math.pi / 180 / 1000
 # A whole number of repeats of the usual textures, so a shift by it cannot be seen.
@@ -30,7 +30,7 @@ def terrain_uv(bucket: Bucket, lon: Floats, lat: Floats) -> Floats:
 
 
 def _east_km(lon: Floats, degree: int) -> Floats:
-    km_per_lon = _KM_PER_DEGREE * math.cos(math.radians(degree + 0.5))
+    km_per_lon = _KM_PER_DEGREE * lon_scale(degree + 0.5)
     east_km = lon * km_per_lon
     if abs(lon[-1]) > _SEAM_EASED_FROM_DEG:
         eased = (abs(lon) - _SEAM_EASED_FROM_DEG) / (180 - _SEAM_EASED_FROM_DEG)
@@ -39,6 +39,6 @@ def _east_km(lon: Floats, degree: int) -> Floats:
 
 
 def pavement_uv(textures: Floats, lon: Floats, lat: Floats) -> Floats:
-    """`textures` has a Look's texture for each point."""
+    """`textures` has an Appearance's texture for each point."""
     east, north = lon - textures[:, 0], lat - textures[:, 1]
     return np.asarray(textures[:, [2, 5]] * east[:, None] + textures[:, [3, 6]] * north[:, None] + textures[:, [4, 7]])

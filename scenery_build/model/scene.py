@@ -20,7 +20,7 @@ DEFAULT_MATERIAL = "Default"
 
 
 class Appearance(NamedTuple):
-    """How a region is drawn. The edge between two regions of the same look is dropped."""
+    """How a region is drawn. The edge between two regions of the same appearance is dropped."""
 
     material: str
     airport: str = ""
@@ -28,7 +28,7 @@ class Appearance(NamedTuple):
 
 
 class Label(NamedTuple):
-    look: Appearance
+    appearance: Appearance
     # Over the triangle budget, the labels with the lowest value here go first. 0 is never given up.
     expendable: int = 0
     is_cover: bool = False

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from scenery_build.geometry.arrays import Array
+from scenery_build.geometry.geodesy import lon_scales
 from scenery_build.geometry.grid import METRES_PER_DEGREE
 from scenery_build.model.mesh import SEA_MATERIAL
 from scenery_build.preview.ground import NO_TILE, SAMPLES, GroundImage
@@ -48,7 +49,7 @@ def _light(ground: GroundImage) -> Array:
     frame = ground.frame
     stretch = max(1.0, frame.pixel_m / _TRUE_SLOPE_PIXEL_M) ** _STRETCH_POWER
     # Toward a pole, a column's true width would turn every rounding into a cliff.
-    across_deg = np.maximum(frame.step_deg[0] * np.cos(np.radians(frame.centres()[1])), frame.step_deg[1] * 0.7)
+    across_deg = np.maximum(frame.step_deg[0] * lon_scales(frame.centres()[1]), frame.step_deg[1] * 0.7)
     across_m = (across_deg * METRES_PER_DEGREE).astype(np.float32)[:, None]
     padded = np.pad(ground.height_m, 1, mode="edge")
     east = (padded[1:-1, 2:] - padded[1:-1, :-2]) * (stretch / 2 / across_m)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw
 
+from scenery_build.geometry.geodesy import lon_scales
 from scenery_build.model.mesh import SEA_MATERIAL
 from scenery_build.preview.colours import ground_colour
 from scenery_build.preview.ground import NO_TILE, SAMPLES, GroundImage
@@ -32,7 +33,7 @@ class Tally:
     def add(self, ground: GroundImage) -> None:
         across, down = ground.frame.step_deg
         areas = np.zeros(len(ground.materials))
-        for row, shrink in zip(ground.material[::SAMPLES], np.cos(np.radians(ground.frame.centres()[1])), strict=True):
+        for row, shrink in zip(ground.material[::SAMPLES], lon_scales(ground.frame.centres()[1]), strict=True):
             areas += np.bincount(row, minlength=len(areas)) * shrink
         for code in np.flatnonzero(areas):
             self._areas[ground.materials[code]] += areas[code] * across * down

@@ -6,6 +6,7 @@ import textwrap
 import numpy as np
 from PIL import Image, ImageDraw
 
+from scenery_build.geometry.geodesy import lon_scales
 from scenery_build.geometry.grid import Box, wrapped_lon
 from scenery_build.geometry.pixel_grid import PixelGrid, extent_m
 from scenery_build.preview.colours import shaded_rgba
@@ -85,7 +86,7 @@ def _degrees(value: float, hemispheres: str) -> str:
 
 
 def _has_one_scale(box: Box) -> bool:
-    shrinks = np.cos(np.radians(np.linspace(box.south, box.north)))
+    shrinks = lon_scales(np.linspace(box.south, box.north))
     return bool(shrinks.min() >= _LEAST_SCALE_RATIO * shrinks.max())
 
 
@@ -108,7 +109,7 @@ def _draw_airports(picture: Image.Image, frame: PixelGrid, selection: Selection,
     for airport in selection.airports():
         if not airport.runways or len(taken) == _MAX_AIRPORT_LABELS:
             break
-        lon = frame.box.west + (airport.lon - frame.box.west) % 360
+        lon = wrapped_lon(airport.lon, frame.box.west + 180)
         x, y = map(float, frame.pixels(np.array(lon), np.array(airport.lat)))
         if all(abs(x - other_x) > 5 * em or abs(y - other_y) > 1.5 * em for other_x, other_y in taken):
             taken.append((x, y))

@@ -8,7 +8,7 @@ import numpy as np
 
 from scenery_build.errors import InputError
 from scenery_build.geometry.arrays import Bools, Floats
-from scenery_build.geometry.grid import EDGE_TOLERANCE_DEG, WORLD, Area, Box, Bucket, Quad, wrapped_lon
+from scenery_build.geometry.grid import EDGE_TOLERANCE_DEG, WORLD, Area, Box, Bucket, Quad, lon_scale, wrapped_lon
 from scenery_build.model.airport import Airport, Navaid, Runway
 from scenery_build.query import open_scenery
 from scenery_build.query.bounds import boxes_of, overlapping, reach_of
@@ -108,7 +108,7 @@ class Selection:
 
 def _rough_length_deg(runway: Runway) -> float:
     start, stop = runway.ends
-    return math.hypot(wrapped_lon(stop.lon - start.lon) * math.cos(math.radians(start.lat)), stop.lat - start.lat)
+    return math.hypot(wrapped_lon(stop.lon - start.lon) * lon_scale(start.lat), stop.lat - start.lat)
 
 
 def enclosing(boxes: Floats) -> Box:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scenery_build.formats.quad.numbers import bucket_numbers
 from scenery_build.geometry.arrays import Floats, Ints
+from scenery_build.geometry.bucket_numbers import bucket_numbers
 from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, Bucket
 
 if TYPE_CHECKING:

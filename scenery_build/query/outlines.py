@@ -9,6 +9,7 @@ from scenery_build.formats.quad.layout import UNITS_PER_DEGREE
 from scenery_build.formats.quad.tile import Tile, unbinned
 from scenery_build.formats.quad.topology import twins, welded
 from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints, offsets_of
+from scenery_build.geometry.geodesy import lon_scales
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
 from scenery_build.geometry.shapes import mended, polygons_in
 from scenery_build.query.rings import patch_rings
@@ -64,7 +65,7 @@ def _in_degrees(tile: Tile, vertices: Ints, on_rim: Bools) -> Floats:
     lonlat = np.column_stack((lon.clip(box.west, box.east), lat.clip(box.south, box.north)))
     rim = lonlat[on_rim]
     corner = np.where(rim < tile.bucket.centre, box[:2], box[2:])
-    on_meridian = abs(rim - corner)[:, 0] * np.cos(np.radians(rim[:, 1])) * METRES_PER_DEGREE < _ON_MERIDIAN_M
+    on_meridian = abs(rim - corner)[:, 0] * lon_scales(rim[:, 1]) * METRES_PER_DEGREE < _ON_MERIDIAN_M
     rounded = np.rint(rim * UNITS_PER_DEGREE) / UNITS_PER_DEGREE
     lonlat[on_rim] = np.where(np.column_stack((on_meridian, ~on_meridian)), corner, rounded)
     return lonlat

@@ -7,8 +7,8 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from scenery_build.geometry.geodesy import SEMI_MAJOR_M
-from scenery_build.geometry.grid import Quad
+from scenery_build.geometry.geodesy import SEMI_MAJOR_M, lon_scales
+from scenery_build.geometry.grid import Quad, wrapped_lon
 from scenery_build.model.airport import Airport, Navaid, NavaidKind
 from scenery_build.query.bounds import reach_of
 
@@ -48,10 +48,10 @@ def by_distance(places: Sequence[Place], lon: float, lat: float) -> list[Nearby[
 def least_distance_km(quad: Quad, lon: float, lat: float) -> float:
     """Nothing in the quad's file is nearer than this."""
     box = reach_of(quad)
-    east_deg = (lon - box.west) % 360
+    east_deg = wrapped_lon(lon - box.west, 180)
     apart_lon = np.radians(max(0.0, min(east_deg - (box.east - box.west), 360 - east_deg)))
     apart_lat = np.radians(max(0.0, box.south - lat, lat - box.north))
-    narrowing = np.cos(np.radians(lat)) * np.cos(np.radians(max(-box.south, box.north)))
+    narrowing = lon_scales(lat) * lon_scales(max(-box.south, box.north))
     haversine = np.sin(apart_lat / 2) ** 2 + narrowing * np.sin(apart_lon / 2) ** 2
     return float(2 * _LEAST_RADIUS_KM * np.arcsin(np.sqrt(min(haversine, 1.0))))
 

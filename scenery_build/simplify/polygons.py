@@ -28,7 +28,8 @@ def simplified_polygons(geometries: Geometries, tolerance_m: float, held: Box | 
     return polygons, owner[part]
 
 
-def clipped(polygons: Geometries, owner: Ints, box: Box) -> tuple[Geometries, Ints]:
+def clip_polygons(polygons: Geometries, owner: Ints, box: Box) -> tuple[Geometries, Ints]:
+    """The single polygons that lie within the box, and the `owner` of each."""
     bounds = shapely.bounds(polygons).reshape(-1, 4)
     overhangs = ((bounds[:, :2] < box[:2]) | (bounds[:, 2:] > box[2:])).any(axis=1)
     polygons = polygons.copy()
@@ -37,7 +38,7 @@ def clipped(polygons: Geometries, owner: Ints, box: Box) -> tuple[Geometries, In
     return polygons, owner[part]
 
 
-def welded(polygons: Geometries, box: Box) -> Geometries:
+def union_split_coast(polygons: Geometries, box: Box) -> Geometries:
     """The union of a split coast's pieces, with no hairline left between them, or between one and the box's side."""
     lonlat = shapely.get_coordinates(polygons)
     snapped = lonlat

@@ -13,7 +13,7 @@ from scenery_build.model.features import Layer
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.sources import SourceKind, StageSummary
 from scenery_build.simplify.landcover import LandCover
-from scenery_build.simplify.polygons import clipped, simplified_polygons, welded
+from scenery_build.simplify.polygons import clip_polygons, simplified_polygons, union_split_coast
 
 # Still water keeps this far from the sea, so that each can have its own level.
 SEA_WALL_M = 4.0
@@ -42,7 +42,7 @@ def shores(inputs: Inputs, cell: Cell) -> Shores:
         # Pieces are cut at whole degrees, so the inner box finds this cell's and not those that only touch it.
         pieces = polygons_in(inputs.features([Layer.LAND], box.grown(-1e-8, -1e-8)).geometry)
         land, _ = simplified_polygons(
-            shapely.normalize(welded(pieces, box)), inputs.quality.shore_tolerance_m, held=box
+            shapely.normalize(union_split_coast(pieces, box)), inputs.quality.shore_tolerance_m, held=box
         )
         before, after = (int(shapely.get_num_coordinates(polygons).sum()) for polygons in (pieces, land))
         sea = polygons_in(shapely.box(*box).difference(shapely.union_all(land)))
@@ -56,7 +56,7 @@ def shores(inputs: Inputs, cell: Cell) -> Shores:
     drawn = inputs.features([Layer.LAKE, Layer.RIVER], box)
     water, owner = simplified_polygons(drawn.geometry, inputs.quality.shore_tolerance_m)
     seen = _raster_water(inputs, box)
-    water, owner = clipped(np.concatenate([water, seen]), np.append(owner, np.full(len(seen), len(drawn))), box)
+    water, owner = clip_polygons(np.concatenate([water, seen]), np.append(owner, np.full(len(seen), len(drawn))), box)
     kind = np.append(np.where(drawn.layer == Layer.LAKE, Water.LAKE, Water.RIVER), Water.UNKNOWN)
     water, part = single_parts(_clear_of_sea(inputs, sea, water, kind[owner] != Water.RIVER, box))
     owner = owner[part]
@@ -97,5 +97,5 @@ def _sea_beside(inputs: Inputs, box: Box, width_deg: float) -> Geometries:
     outer = box.grown(width_deg, width_deg)
     land = polygons_in(inputs.features([Layer.LAND], outer).geometry)
     land = land[~shapely.covers(shapely.box(*box), shapely.envelope(land))]
-    land, _ = clipped(land, np.zeros(len(land), np.int64), outer)
+    land, _ = clip_polygons(land, np.zeros(len(land), np.int64), outer)
     return polygons_in(shapely.box(*outer).difference(shapely.union_all(np.append(land, shapely.box(*box)))))

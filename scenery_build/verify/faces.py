@@ -3,7 +3,7 @@
 import numpy as np
 
 from scenery_build.geometry.arrays import Bools, Floats, Ints
-from scenery_build.geometry.geodesy import east_north_up
+from scenery_build.geometry.geodesy import east_north_up, lon_scales
 from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, METRES_PER_DEGREE
 from scenery_build.verify.ground import GroundTriangles
 from scenery_build.verify.listing import stg_name
@@ -61,7 +61,7 @@ def _check_place(ground: GroundTriangles, report: VerifyReport) -> None:
     """An airport may overhang its bucket; the base file may not."""
     west, south, east, north = np.array([bucket.box for bucket in ground.buckets]).T
     margin_deg = MAX_OVERHANG_M / METRES_PER_DEGREE
-    lon_margin_deg = margin_deg / np.cos(np.radians((south + north) / 2))
+    lon_margin_deg = margin_deg / lon_scales((south + north) / 2)
     tile = ground.vertex_tile
     outside = np.abs(ground.lon - ((west + east) / 2)[tile]) > ((east - west) / 2 + lon_margin_deg)[tile]
     outside |= np.abs(ground.lat - ((south + north) / 2)[tile]) > BUCKET_HEIGHT_DEG / 2 + margin_deg

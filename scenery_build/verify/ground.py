@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from scenery_build.geometry.arrays import Bools, Floats, Ints, offsets_of
-from scenery_build.geometry.geodesy import lon_nearest, to_geodetic
+from scenery_build.geometry.geodesy import lon_nearest, lon_scales, to_geodetic
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Bucket
 from scenery_build.model.mesh import PAINT_PREFIX
 from scenery_build.verify.tile import LoadedTile, TileFile
@@ -76,5 +76,5 @@ class GroundTriangles:
     def plan_m(self, triangles: Ints) -> Floats:
         """(m, 3, 2): the corners of these triangles in metres east and north, each at its own latitude's scale."""
         lon, lat = self.lon[triangles], self.lat[triangles]
-        east = (lon - lon[:, :1]) * np.cos(np.radians(lat.mean(axis=1, keepdims=True)))
+        east = (lon - lon[:, :1]) * lon_scales(lat.mean(axis=1, keepdims=True))
         return np.stack([east, lat - lat[:, :1]], axis=-1) * METRES_PER_DEGREE

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from scenery_build.formats.quad.numbers import widths_deg
 from scenery_build.geometry.arrays import Array, Bools, Floats, Ints
-from scenery_build.geometry.geodesy import SEMI_MAJOR_M, to_ecef, to_geodetic
+from scenery_build.geometry.bucket_numbers import widths_deg
+from scenery_build.geometry.geodesy import SEMI_MAJOR_M, lon_scales, to_ecef, to_geodetic
 from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, METRES_PER_DEGREE, ROWS_PER_DEGREE, Box
 from scenery_build.verify.report import VerifyReport
 from scenery_build.verify.sea import SEA_CELLS_PER_SIDE, Borders, check_sea_edges
@@ -42,7 +42,7 @@ def inner_edges(seams: Seams, tiles: TileMap, report: VerifyReport) -> Bools:
 
     # A vertex may have been moved onto the sea's chord, which bows toward the pole.
     off_parallel_m = np.abs(end_lat - parallel[:, None]) * METRES_PER_DEGREE - _bow_m(parallel)[:, None]
-    off_meridian_m = np.abs(np.sin(np.radians(end_lon - meridian[:, None]))) * np.cos(np.radians(end_lat))
+    off_meridian_m = np.abs(np.sin(np.radians(end_lon - meridian[:, None]))) * lon_scales(end_lat)
     on_meridian = off_meridian_m.max(axis=1) * SEMI_MAJOR_M < ON_BORDER_M
     on_parallel = off_parallel_m.max(axis=1) < ON_BORDER_M
     runs_north = np.ptp(end_lat, axis=1) * METRES_PER_DEGREE > np.linalg.norm(np.ptp(seams.ends_m, axis=1), axis=1) / 2

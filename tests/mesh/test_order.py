@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from scenery_build.geometry.arrays import offsets_of
 from scenery_build.geometry.grid import Box
-from scenery_build.mesh.order import along_curve, numbered, sorted_triangles
+from scenery_build.mesh.order import along_curve, number_vertices, sort_triangles
 from tests.support.tiles import lattice
 
 BOX = Box(10, 45, 10.25, 45.125)
@@ -25,9 +25,9 @@ def test_ordering_keeps_each_triangle_with_its_winding_look_and_texture(seed):
     corners = random.permutation(corners)[:30].astype(np.int32)
     look = random.integers(4, size=30, dtype=np.int32)
     points = along_curve(BOX, lon, lat)
-    new_corners, new_look = sorted_triangles(corners, look, offsets_of(np.bincount(look)), points)
+    new_corners, new_look = sort_triangles(corners, look, offsets_of(np.bincount(look)), points)
     mapping = np.where(new_look < 2, -1, new_look)
-    triangles, point, vertex_mapping = numbered(new_corners, mapping, points)
+    triangles, point, vertex_mapping = number_vertices(new_corners, mapping, points)
 
     assert faces(point[triangles], new_look) == faces(corners, look)
     assert (vertex_mapping[triangles] == mapping[:, None]).all()

@@ -17,7 +17,7 @@ from scenery_build.geometry.geodesy import to_geodetic
 from scenery_build.geometry.grid import Box
 from scenery_build.geometry.shapes import moved_east, polygons_in
 from scenery_build.mesh.bucket import mesh_bucket
-from scenery_build.mesh.snap import snapped
+from scenery_build.mesh.snap import snap_round
 from scenery_build.mesh.snap_grid import SIDE
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.mesh import STILL_WATER
@@ -150,7 +150,7 @@ near_the_corner = st.integers(0, 12).map(float)
 @given(st.lists(st.tuples(*[near_the_corner] * 4), min_size=1, max_size=12))
 def test_snapped_segments_meet_only_at_their_ends(drawn):
     segments = np.array(drawn)
-    pieces, _ = snapped(segments, SIDE)
+    pieces, _ = snap_round(segments, SIDE)
     lines = shapely.linestrings(pieces[(pieces[:, :2] != pieces[:, 2:]).any(axis=1)].reshape(-1, 2, 2))
     assert not shapely.crosses(lines[:, None], lines).any()
     points = shapely.points(pieces.reshape(-1, 2))

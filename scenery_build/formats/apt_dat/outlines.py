@@ -7,7 +7,7 @@ from scenery_build.formats.air_rows import BadRow, heading, place
 from scenery_build.formats.apt_dat.runways import roughness, surface
 from scenery_build.formats.runway_checks import MAX_REACH_M, check_near
 from scenery_build.geometry.courses import Place
-from scenery_build.geometry.grid import METRES_PER_DEGREE
+from scenery_build.geometry.grid import METRES_PER_DEGREE, lon_scale
 from scenery_build.model.airport import Boundary, Line, Node, PavedArea, Ring
 
 NODE_ROWS = frozenset({"111", "112", "113", "114", "115", "116"})
@@ -24,7 +24,7 @@ class Vicinity:
         self._centre = centre
         # A file has millions of nodes. Those in this box are surely near, and need no closer look.
         reach_deg = MAX_REACH_M / METRES_PER_DEGREE / 2
-        lon_reach_deg = reach_deg / max(math.cos(math.radians(centre.lat)), reach_deg)
+        lon_reach_deg = reach_deg / max(lon_scale(centre.lat), reach_deg)
         self._west, self._east = max(centre.lon - lon_reach_deg, -180.0), min(centre.lon + lon_reach_deg, 180.0)
         self._south, self._north = max(centre.lat - reach_deg, -90.0), min(centre.lat + reach_deg, 90.0)
 

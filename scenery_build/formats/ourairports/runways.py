@@ -10,7 +10,7 @@ from scenery_build.formats.air_rows import BadRow, designator, feet_m, heading, 
 from scenery_build.formats.air_tables import Cells
 from scenery_build.formats.runway_checks import MAX_LAND_WIDTH_M, check_near, check_runway
 from scenery_build.geometry.courses import leg, midpoint, moved
-from scenery_build.geometry.grid import METRES_PER_DEGREE, turn_deg
+from scenery_build.geometry.grid import METRES_PER_DEGREE, lon_scale, turn_deg
 from scenery_build.model.airport import Airport, AirportKind, Helipad, Intensity, Runway, RunwayEnd, WaterRunway
 from scenery_build.settings.airport_codes import airport_codes
 
@@ -78,7 +78,7 @@ def _sharpened(
     """Moves both ends east or west, within their rounding, to agree with the published length and heading."""
     course_deg, apart_m = leg(*ends)
     east_m, north_m = apart_m * math.sin(math.radians(course_deg)), apart_m * math.cos(math.radians(course_deg))
-    step_m = COARSE_STEP_DEG * METRES_PER_DEGREE * math.cos(math.radians(ends[0].lat))
+    step_m = COARSE_STEP_DEG * METRES_PER_DEGREE * lon_scale(ends[0].lat)
     # Estimates of how far east the second end lies of the first, each with its standard error.
     estimates = [(east_m, step_m / math.sqrt(6) + 0.01)]
     if east_m and length_m > abs(north_m):

@@ -11,8 +11,8 @@ import numpy as np
 from scenery_build.errors import InputError
 from scenery_build.formats.quad import layout
 from scenery_build.formats.quad.chunks import CHUNK_HEADER, Chunks, damaged
-from scenery_build.formats.quad.numbers import bucket_boxes, bucket_numbers
 from scenery_build.geometry.arrays import Array, Floats
+from scenery_build.geometry.bucket_numbers import bucket_boxes, bucket_numbers
 from scenery_build.geometry.grid import Bucket, Quad
 
 

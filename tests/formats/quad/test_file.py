@@ -9,7 +9,7 @@ from scenery_build import open_quad, open_scenery
 from scenery_build.errors import InputError
 from scenery_build.formats.quad import encode_bucket, stored_buckets, write_quad
 from scenery_build.formats.quad.chunks import chunk
-from scenery_build.formats.quad.numbers import bucket_boxes, bucket_numbers
+from scenery_build.geometry.bucket_numbers import bucket_boxes, bucket_numbers
 from scenery_build.geometry.grid import Bucket, Quad
 from scenery_build.model.airport import Airport
 from tests.fuzz.quad_file import ask_everything, resealed, sample_file
