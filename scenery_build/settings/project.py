@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from scenery_build.geometry.grid import WORLD, Area, Box, Quad
 from scenery_build.settings.airports import AirportSettings
+from scenery_build.settings.objects import ObjectSettings
 from scenery_build.settings.quality import QualityOverrides
 from scenery_build.settings.sources import SourceTable
 from scenery_build.settings.toml import path_in, read_table
@@ -39,6 +40,7 @@ class Project(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     area_table: AreaTable = msgspec.field(default=AreaTable(), name="area")
     quality: QualityOverrides = QualityOverrides()
     airports: AirportSettings = AirportSettings()
+    object_rules: ObjectSettings = ObjectSettings()
     sources: tuple[SourceTable, ...] = msgspec.field(default=(), name="source")
 
     @property

@@ -28,6 +28,11 @@ class TileFrame(NamedTuple):
         turned[:, 2] = at_greenwich[:, 2]
         return cls(lon, turned[0], turned[1:])
 
+    def local_m(self, positions_m: Floats) -> Floats:
+        """Earth-centred positions as metres east, north and up. BLAS would round differently on each machine."""
+        x, y, z = np.moveaxis(positions_m - self.origin_m, -1, 0)
+        return np.stack([x * axis[0] + y * axis[1] + z * axis[2] for axis in self.axes], axis=-1)
+
     def geodetic(self, positions_m: Array) -> tuple[Floats, Floats, Floats]:
         """Longitudes stay within 180 degrees of the centre's, which is also what a pole gets."""
         lon, lat, height_m = to_geodetic(self.origin_m + np.einsum("...i,ij->...j", positions_m, self.axes))

@@ -1,0 +1,1 @@
+"""What stands on the finished ground or spans it: buildings, bridges, obstacles and lamps."""

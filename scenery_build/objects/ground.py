@@ -1,0 +1,45 @@
+"""The finished mesh of one bucket, as the ground that objects stand on."""
+
+import math
+
+import numpy as np
+
+from scenery_build.formats.quad.frame import TileFrame
+from scenery_build.geometry.arrays import Array, Floats
+from scenery_build.geometry.geodesy import lon_nearest
+from scenery_build.geometry.locator import TriangleLocator
+from scenery_build.model.mesh import PAINT_PREFIX, BucketMesh
+
+
+class MeshGround:
+    """The terrain and airports without their paint. A place outside the bucket reads the nearest point of its rim."""
+
+    def __init__(self, mesh: BucketMesh) -> None:
+        self.bucket = mesh.bucket
+        frame, first_vertex = TileFrame.of(mesh.bucket), 0
+        names, triangles = [], []
+        for part in mesh.parts:
+            for material, start, stop in part.bins:
+                if not material.startswith(PAINT_PREFIX):
+                    names.append(material)
+                    triangles.append(part.triangles[start:stop] + first_vertex)
+            first_vertex += len(part.positions_m)
+        self._names = np.array(names, object)
+        self._stops = np.cumsum([len(rows) for rows in triangles])
+        positions_m = frame.local_m(np.concatenate([part.positions_m for part in mesh.parts]))
+        side = math.isqrt(self._stops[-1])
+        self._locator = TriangleLocator(mesh.bucket, positions_m, np.concatenate(triangles), side)
+
+    def heights_m(self, lon: Floats, lat: Floats) -> Floats:
+        """Metres above sea level."""
+        return self._locator.locate(*self.nearest_inside(lon, lat))[1]
+
+    def materials(self, lon: Floats, lat: Floats) -> Array:
+        """The name of the ground's material at each place."""
+        triangle = self._locator.locate(*self.nearest_inside(lon, lat))[0]
+        return self._names[np.searchsorted(self._stops, triangle, side="right")]
+
+    def nearest_inside(self, lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
+        """The same places, with those outside the bucket moved onto its edge."""
+        west, south, east, north = self.bucket.box
+        return np.clip(lon_nearest(lon, west), west, east), np.clip(lat, south, north)
