@@ -57,7 +57,8 @@ def turn_deg(from_deg: float, to_deg: float) -> float:
 
 def pack_bucket_number(cell_west: Whole, row: Whole, column: Whole) -> Whole:
     """SimGear's index, from a whole longitude, a row counted north from the equator and a column within the cell."""
-    return ((cell_west + 180) << 14) + ((row + 90 * ROWS_PER_DEGREE) << 3) + column
+    number: Whole = ((cell_west + 180) << 14) + ((row + 90 * ROWS_PER_DEGREE) << 3) + column
+    return number
 
 
 def unpack_bucket_number(number: Whole) -> tuple[Whole, Whole, Whole]:
