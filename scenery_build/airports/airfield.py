@@ -15,6 +15,8 @@ from scenery_build.model.layout import AirportPlan, Pavement
 
 
 class Taxiway(NamedTuple):
+    """A taxiway's name, which may be empty, and its centre line in metres."""
+
     name: str
     centre_line: shapely.Geometry
 
@@ -31,6 +33,7 @@ class Airfield(AirportPlan):
         return AirportFrame(*self.origin)
 
     def is_paved(self, points_m: Floats, within_m: float) -> Bools:
+        """Return whether each of (n, 2) points lies within a distance of a runway, taxiway or apron."""
         outlines = [*(strip.outline() for strip in self.strips), *(area.outline for area in self.areas)]
         near, _ = pairs_within(shapely.points(points_m), shapely.STRtree(outlines), within_m)
         return np.isin(np.arange(len(points_m)), near)

@@ -11,7 +11,7 @@ from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints, offse
 from scenery_build.model.airport import Node
 
 TOLERANCE_M = 0.2
-MAX_PIECES = 64  # of one curve
+MAX_CHORDS = 64  # of one curve
 SHORTEST_M = 0.01
 
 
@@ -25,7 +25,7 @@ class Segments(NamedTuple):
     light: Ints
 
     @classmethod
-    def joined(cls, parts: Sequence["Segments"]) -> "Segments":
+    def concatenate(cls, parts: Sequence["Segments"]) -> "Segments":
         return cls(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
 
     @property
@@ -34,9 +34,11 @@ class Segments(NamedTuple):
 
     @property
     def forward(self) -> Floats:
+        """(n, 2) unit vectors along the segments."""
         return (self.stop - self.start) / self.length_m[:, None]
 
     def where(self, rows: Bools | Ints) -> "Segments":
+        """Return the chosen rows."""
         return Segments(self.start[rows], self.stop[rows], self.chain[rows], self.line[rows], self.light[rows])
 
     def runs(self) -> Ints:
@@ -45,14 +47,15 @@ class Segments(NamedTuple):
         return np.concatenate([[0], np.flatnonzero(gap) + 1, [len(self.chain)]])
 
     def split(self, longest_m: float) -> "Segments":
-        row, before, after = _pieces(np.ceil(self.length_m / longest_m).astype(np.int64))
+        """Return the same lines, with each segment cut into equal ones of at most this length."""
+        row, before, after = _equal_parts(np.ceil(self.length_m / longest_m).astype(np.int64))
         whole = self.where(row)
         span = whole.stop - whole.start
         return whole._replace(start=whole.start + before * span, stop=whole.start + after * span)
 
 
-def flattened(frame: AirportFrame, chains: Sequence[tuple[Sequence[Node], bool]]) -> Segments:
-    """Each chain is its nodes, and whether the last joins the first."""
+def curve_segments(frame: AirportFrame, chains: Sequence[tuple[Sequence[Node], bool]]) -> Segments:
+    """Return chords within TOLERANCE_M of chains, each given as its nodes and whether the last joins the first."""
     nodes = [node for chain, _ in chains for node in chain]
     offsets = offsets_of(np.array([len(chain) for chain, _ in chains], np.int64))
     points = frame.places(nodes)
@@ -70,14 +73,16 @@ def flattened(frame: AirportFrame, chains: Sequence[tuple[Sequence[Node], bool]]
     cubics = _cubics(points[first], handles[first], points[second], -handles[second])
     # Wang's bound on the distance between a curve and its chords.
     bend_m = np.hypot(*np.diff(cubics, 2, axis=0).T).max(axis=1)
-    row, before, after = _pieces(np.ceil(np.sqrt(0.75 * bend_m / TOLERANCE_M)).clip(1, MAX_PIECES).astype(np.int64))
+    row, before, after = _equal_parts(
+        np.ceil(np.sqrt(0.75 * bend_m / TOLERANCE_M)).clip(1, MAX_CHORDS).astype(np.int64)
+    )
     node = first[row]
     segments = Segments(_along(cubics[:, row], before), _along(cubics[:, row], after), chain[node], *codes[node].T)
     return segments.where(segments.length_m > SHORTEST_M)
 
 
-def straight(lines: Geometries, line_code: int, light_code: int = 0) -> Segments:
-    """The segments of line strings."""
+def line_segments(lines: Geometries, line_code: int, light_code: int = 0) -> Segments:
+    """Return the segments of line strings in metres, all with these codes of paint and lights."""
     points, chain = shapely.get_coordinates(lines, return_index=True)
     codes = np.zeros_like(chain[1:])
     segments = Segments(points[:-1], points[1:], chain[1:], codes + line_code, codes + light_code)
@@ -99,7 +104,7 @@ def _along(cubics: Floats, share: Floats) -> Floats:
     return np.asarray(cubics[0])
 
 
-def _pieces(counts: Ints) -> tuple[Ints, Floats, Floats]:
+def _equal_parts(counts: Ints) -> tuple[Ints, Floats, Floats]:
     """For equal pieces of each row: the row, and as columns the shares of it at which the piece starts and stops."""
     offsets = offsets_of(counts)
     row = row_of_each(offsets)

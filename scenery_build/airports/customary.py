@@ -8,11 +8,11 @@ import numpy as np
 import shapely
 
 from scenery_build.airports.airfield import Airfield
-from scenery_build.airports.curves import Segments, straight
-from scenery_build.airports.directions import direction_signs, letters
+from scenery_build.airports.curves import Segments, line_segments
+from scenery_build.airports.directions import direction_signs, sign_name
 from scenery_build.airports.frame import Axis
 from scenery_build.airports.runways import PAVED, Strip
-from scenery_build.airports.signs import TAXIWAY_SIGN_SIZE, StandingSign
+from scenery_build.airports.signs import TAXIWAY_SIGN_SIZE, PlacedSign
 from scenery_build.geometry.arrays import Floats, Geometries
 from scenery_build.model.airport import Intensity
 
@@ -32,15 +32,16 @@ _HOLD_WIDTHS = 1.65  # a holding point's distance from a runway's centre line, i
 _FARTHEST_HOLD_M = 76.0
 
 
-class Customary(NamedTuple):
+class CustomaryMarkings(NamedTuple):
     segments: Segments
-    signs: list[StandingSign]
+    signs: list[PlacedSign]
 
 
-def customary(plan: Airfield, with_lights: bool) -> Customary:
+def customary_markings(plan: Airfield, with_lights: bool) -> CustomaryMarkings:
+    """Return edge lines, centre lines, holding points and signs, in metres. Unpaved taxiways get none."""
     paved = shapely.union_all([area.outline for area in plan.areas if area.material.endswith("_tiedown")])
     if paved.is_empty:
-        return Customary(straight(np.array([], object), 0), [])
+        return CustomaryMarkings(line_segments(np.array([], object), 0), [])
     runways = shapely.union_all([strip.outline() for strip in plan.strips if strip.surface in PAVED])
     # Growing first closes the hairline gaps between neighbouring rectangles.
     whole = shapely.buffer(shapely.union(paved, runways), 1.0, join_style="mitre")
@@ -51,13 +52,13 @@ def customary(plan: Airfield, with_lights: bool) -> Customary:
     routes = shapely.multilinestrings(shapely.get_parts(np.array([way.centre_line for way in plan.taxiways], object)))
     holds = list(_holds(plan, taxiable))
     segments = [
-        straight(edges, EDGE_LINE, EDGE_LIGHTS if lit else 0),
-        straight(_lines(shapely.intersection(routes, taxiable)), CENTRE_LINE),
-        straight(np.array([line for line, _ in holds], object), RUNWAY_HOLD, HOLD_LIGHTS if lit else 0),
+        line_segments(edges, EDGE_LINE, EDGE_LIGHTS if lit else 0),
+        line_segments(_lines(shapely.intersection(routes, taxiable)), CENTRE_LINE),
+        line_segments(np.array([line for line, _ in holds], object), RUNWAY_HOLD, HOLD_LIGHTS if lit else 0),
     ]
     shapely.prepare(whole)
     signs = [sign for _, sign in holds if not shapely.contains_xy(whole, *sign.axis.start)]
-    return Customary(Segments.joined(segments), signs + direction_signs(plan, whole))
+    return CustomaryMarkings(Segments.concatenate(segments), signs + direction_signs(plan, whole))
 
 
 def _lines(pieces: shapely.Geometry) -> Geometries:
@@ -65,7 +66,7 @@ def _lines(pieces: shapely.Geometry) -> Geometries:
     return np.compress(shapely.length(lines) > SHORTEST_LINE_M, lines)
 
 
-def _holds(plan: Airfield, taxiable: shapely.Geometry) -> Iterator[tuple[shapely.Geometry, StandingSign]]:
+def _holds(plan: Airfield, taxiable: shapely.Geometry) -> Iterator[tuple[shapely.Geometry, PlacedSign]]:
     """Where a taxiway enters the protected ground around a runway: the line from left to right, and its sign."""
     routes = shapely.STRtree([taxiway.centre_line for taxiway in plan.taxiways])
     for strip in plan.strips:
@@ -84,13 +85,11 @@ def _holds(plan: Airfield, taxiable: shapely.Geometry) -> Iterator[tuple[shapely
                 yield shapely.linestrings(corners), _hold_sign(strip, corners[0], corners[1] - corners[0], names)
 
 
-def _hold_sign(strip: Strip, left_m: Floats, rightward: Floats, names: set[str]) -> StandingSign:
+def _hold_sign(strip: Strip, left_m: Floats, rightward: Floats, names: set[str]) -> PlacedSign:
     forward = np.array([-rightward[1], rightward[0]]) / np.hypot(*rightward)
     # The threshold that lies to the pilot's left is named first.
     ends = sorted(strip.landings, key=lambda landing: float((landing.axis.start * rightward).sum()))
     runway = "-".join(re.sub("[^0-9A-Z]", "", landing.end.designator) for landing in ends)
-    name = letters(names.pop()) if len(names) == 1 else ""
+    name = sign_name(names.pop()) if len(names) == 1 else ""
     location = f"{{@L}}{name}" if name else ""
-    return StandingSign(
-        f"{location}{{@R}}{runway}", Axis(left_m, forward).moved(0.0, -SIGN_OFFSET_M), TAXIWAY_SIGN_SIZE
-    )
+    return PlacedSign(f"{location}{{@R}}{runway}", Axis(left_m, forward).moved(0.0, -SIGN_OFFSET_M), TAXIWAY_SIGN_SIZE)

@@ -11,7 +11,7 @@ import shapely
 from scenery_build.airports.airfield import Airfield
 from scenery_build.airports.frame import Axis
 from scenery_build.airports.runways import Strip
-from scenery_build.airports.signs import CLEARANCE_M, TAXIWAY_SIGN_SIZE, StandingSign
+from scenery_build.airports.signs import CLEARANCE_M, TAXIWAY_SIGN_SIZE, PlacedSign
 from scenery_build.geometry.arrays import Floats
 from scenery_build.geometry.grid import turn_deg
 
@@ -35,33 +35,33 @@ class _Arm(NamedTuple):
         return _toward(self.line, 0.0, _LOOK_AHEAD_M).heading_deg
 
 
-class _Wanted(NamedTuple):
+class _SignRequest(NamedTuple):
     text: str
     axes: list[Axis]  # the reader's places and courses, best first
     side: int  # -1 is left
 
 
-def letters(name: str) -> str:
-    """A taxiway's name, if it is fit for a sign."""
+def sign_name(name: str) -> str:
+    """Return a taxiway's name if it is fit for a sign, else ""."""
     return name if re.fullmatch("[A-Z]{1,2}[0-9]{0,2}", name) else ""
 
 
-def direction_signs(plan: Airfield, paved: shapely.Geometry) -> list[StandingSign]:
-    """A sign with no room beside the pavement is left out."""
-    if not any(letters(way.name) for way in plan.taxiways):
+def direction_signs(plan: Airfield, paved: shapely.Geometry) -> list[PlacedSign]:
+    """Return the signs at junctions and runway exits. One with no room beside the pavement is left out."""
+    if not any(sign_name(way.name) for way in plan.taxiways):
         return []
     runways = shapely.union_all([strip.outline() for strip in plan.strips])
     wanted = [
         *(sign for strip in plan.strips if not strip.runway.closed for sign in _exit_signs(plan, strip)),
         *(sign for arms in _junctions(plan, runways) for sign in _junction_signs(arms)),
     ]
-    signs: list[StandingSign] = []
+    signs: list[PlacedSign] = []
     for text, axes, side in wanted:
         places = (axis.moved(0.0, side * aside_m) for axis in axes for aside_m in _ASIDE_M)
         clear = (each for each in places if not shapely.dwithin(paved, shapely.points(each.start), CLEARANCE_M))
         place = next(clear, None)
         if place and not any(_hides(sign.axis, place) for sign in signs):
-            signs.append(StandingSign(text, place, TAXIWAY_SIGN_SIZE))
+            signs.append(PlacedSign(text, place, TAXIWAY_SIGN_SIZE))
     return signs
 
 
@@ -77,11 +77,11 @@ def _junctions(plan: Airfield, runways: shapely.Geometry) -> Iterator[list[_Arm]
     for stretch in stretches:
         for line in (stretch, shapely.reverse(stretch)):
             way = plan.taxiways[tree.nearest(line.interpolate(min(_LOOK_AHEAD_M, line.length / 2)))]
-            arms[line.coords[0]].append(_Arm(letters(way.name), line))
+            arms[line.coords[0]].append(_Arm(sign_name(way.name), line))
     return (some for point, some in sorted(arms.items()) if len(some) > 2 and not shapely.contains_xy(runways, *point))
 
 
-def _junction_signs(arms: list[_Arm]) -> Iterator[_Wanted]:
+def _junction_signs(arms: list[_Arm]) -> Iterator[_SignRequest]:
     for arrival in arms:
         room_m = arrival.line.length - AFTER_JUNCTION_M
         axes = [_toward(arrival.line, back_m, 0.0) for back_m in BEFORE_JUNCTION_M if back_m <= room_m]
@@ -92,13 +92,13 @@ def _junction_signs(arms: list[_Arm]) -> Iterator[_Wanted]:
         if turns:
             location = [f"{{@L}}{arrival.name}"] if arrival.name else []
             left, right = ([_panel(*each) for each in turns if _is_left(each[0]) is side] for side in (True, False))
-            yield _Wanted("".join([*left, *location, *right]), axes, -1)
+            yield _SignRequest("".join([*left, *location, *right]), axes, -1)
 
 
-def _exit_signs(plan: Airfield, strip: Strip) -> Iterator[_Wanted]:
+def _exit_signs(plan: Airfield, strip: Strip) -> Iterator[_SignRequest]:
     """Before each exit, on its side."""
     outline = strip.outline()
-    for name, line in ((letters(way.name), way.centre_line) for way in plan.taxiways):
+    for name, line in ((sign_name(way.name), way.centre_line) for way in plan.taxiways):
         if not (name and line.intersects(outline.exterior)):
             continue
         for part in shapely.get_parts(line.difference(outline)):
@@ -107,14 +107,14 @@ def _exit_signs(plan: Airfield, strip: Strip) -> Iterator[_Wanted]:
                     yield from _at_exit(strip, name, _toward(leaving, 0.0, _LOOK_AHEAD_M))
 
 
-def _at_exit(strip: Strip, name: str, way_out: Axis) -> Iterator[_Wanted]:
+def _at_exit(strip: Strip, name: str, way_out: Axis) -> Iterator[_SignRequest]:
     for axis in (landing.axis for landing in strip.landings):
         turn = turn_deg(axis.heading_deg, way_out.heading_deg)
         along_m = float((way_out.start - axis.start) @ axis.forward)
         if abs(turn) <= SHARPEST_EXIT_DEG and along_m > strip.length_m / 4 and _arrow(turn) != "u":
             side = -1 if turn < 0 else 1
             beside = axis.moved(along_m, side * (strip.width_m / 2 + _BESIDE_RUNWAY_M))
-            yield _Wanted(_panel(turn, name), [beside.moved(-back_m) for back_m in BEFORE_JUNCTION_M], side)
+            yield _SignRequest(_panel(turn, name), [beside.moved(-back_m) for back_m in BEFORE_JUNCTION_M], side)
 
 
 def _toward(line: shapely.Geometry, from_m: float, to_m: float) -> Axis:

@@ -10,13 +10,16 @@ JET_LENGTH_M = 1_800.0
 APPROACH_LIGHTS = "malsr"
 
 
-def equipped(airport: Airport) -> Airport:
-    """Every format but OurAirports can list a runway's lights, and is believed when it lists none."""
+def add_customary_equipment(airport: Airport) -> Airport:
+    """Return the airport with the usual shoulders and lights on its long paved runways.
+
+    Every format but OurAirports can list a runway's lights, and is believed when it lists none.
+    """
     knows_lights = airport.origin is not Origin.OURAIRPORTS
-    return replace(airport, runways=tuple(_equipped(runway, knows_lights) for runway in airport.runways))
+    return replace(airport, runways=tuple(_equip_runway(runway, knows_lights) for runway in airport.runways))
 
 
-def _equipped(runway: Runway, knows_lights: bool) -> Runway:
+def _equip_runway(runway: Runway, knows_lights: bool) -> Runway:
     length_m = leg(*runway.ends).length_m
     if runway.closed or runway.surface not in PAVED or length_m < INSTRUMENT_LENGTH_M:
         return runway

@@ -7,7 +7,7 @@ import numpy as np
 
 from scenery_build.airports.airfield import Airfield
 from scenery_build.airports.frame import AirportFrame, Axis
-from scenery_build.airports.models import compiled_model, model_path
+from scenery_build.airports.models import compile_model, model_path
 from scenery_build.airports.runways import navaids_of
 from scenery_build.geometry.grid import wrapped_lon
 from scenery_build.model.airport import Airport, Navaid, WaterRunway
@@ -21,10 +21,10 @@ EYE_ABOVE_ROOF_M = 2.0  # keeps the tower's own model out of the view from it
 TALLEST_TOWER_M = 150.0
 
 
-def standalone(
+def standalone_fixtures(
     navaids: Sequence[Navaid], settings: AirportSettings, unplanned: Sequence[Airport] = ()
 ) -> list[Placement]:
-    """Navaids that name no airport, the fixtures of airports that have no plan, and the user's own models.
+    """Return models for navaids that name no airport, for airports with no plan, and the user's own.
 
     Heights are above the ground.
     """
@@ -39,7 +39,7 @@ def standalone(
 def airport_fixtures(
     airport: Airport, navaids: Sequence[Navaid], plan: Airfield, table: FixtureTable
 ) -> list[Placement]:
-    """Heights are above the ground. A navaid whose published position is on pavement gets no model."""
+    """Return an airport's models, at heights above the ground. A navaid that lies on pavement gets none."""
     own = navaids_of(airport, navaids)
     paved = plan.is_paved(plan.frame.places(own), NAVAID_CLEARANCE_M)
     clear = [navaid for navaid, in_the_way in zip(own, paved, strict=True) if not in_the_way]
@@ -47,12 +47,12 @@ def airport_fixtures(
 
 
 def model_files(settings: AirportSettings) -> dict[str, bytes]:
-    """Every model of the fixture tables, by path from the scenery's root."""
+    """Return every model of the fixture tables, by path from the scenery's root."""
     models = fixture_table(settings).models
-    return {path: content for name in sorted(models) for path, content in compiled_model(name, models[name]).items()}
+    return {path: content for name in sorted(models) for path, content in compile_model(name, models[name]).items()}
 
 
-def _standing(
+def _model_at(
     table: FixtureTable, site: Site, lon: float, lat: float, height_m: float = 0.0, heading_deg: float = 0.0
 ) -> Iterator[Placement]:
     if model := table.sites.get(site):
@@ -61,20 +61,20 @@ def _standing(
 
 def _at_navaids(navaids: Sequence[Navaid], table: FixtureTable) -> Iterator[Placement]:
     for navaid in navaids:
-        yield from _standing(table, navaid.kind.value, navaid.lon, navaid.lat, 0.0, navaid.course_deg or 0.0)
+        yield from _model_at(table, navaid.kind.value, navaid.lon, navaid.lat, 0.0, navaid.course_deg or 0.0)
 
 
 def _of_airport(airport: Airport, table: FixtureTable) -> Iterator[Placement]:
     for sock in airport.windsocks:
-        yield from _standing(table, "lit-windsock" if sock.lit else "windsock", sock.lon, sock.lat)
+        yield from _model_at(table, "lit-windsock" if sock.lit else "windsock", sock.lon, sock.lat)
     for beacon in airport.beacons:
-        yield from _standing(table, "beacon", beacon.lon, beacon.lat)
+        yield from _model_at(table, "beacon", beacon.lon, beacon.lat)
     if (tower := airport.tower) and tower.drawn:
         roof_m = min(tower.above_ground_m - EYE_ABOVE_ROOF_M, TALLEST_TOWER_M)
-        yield from _standing(table, "tower", tower.lon, tower.lat, roof_m)
+        yield from _model_at(table, "tower", tower.lon, tower.lat, roof_m)
     for lane in airport.water_runways:
         for lon, lat in _buoys(lane):
-            yield from _standing(table, "buoy", wrapped_lon(lon), lat)
+            yield from _model_at(table, "buoy", wrapped_lon(lon), lat)
 
 
 def _buoys(lane: WaterRunway) -> list[list[float]]:

@@ -25,40 +25,47 @@ class AirportFrame(NamedTuple):
 
     @property
     def metres_per_degree(self) -> Floats:
+        """Of longitude and of latitude, at the origin."""
         phi = math.radians(self.lat)
         squash = 1 - ECCENTRICITY_SQUARED * math.sin(phi) ** 2
         normal_m = SEMI_MAJOR_M / math.sqrt(squash)
         return np.radians([normal_m * math.cos(phi), normal_m * (1 - ECCENTRICITY_SQUARED) / squash])
 
     def metres(self, lonlat: ArrayLike) -> Floats:
-        """(n, 2), the short way round the globe."""
+        """Return (n, 2) metres east and north of the origin, the short way round the globe."""
         offset = np.asarray(lonlat, np.float64).reshape(-1, 2) - (self.lon, self.lat)
         offset[:, 0] = lon_nearest(offset[:, 0], 0.0)
         return offset * self.metres_per_degree
 
     def places(self, things: Iterable["Located"]) -> Floats:
+        """Return (n, 2) metres for things that have a `lon` and a `lat`."""
         return self.metres([(thing.lon, thing.lat) for thing in things])
 
     def degrees(self, points_m: Floats) -> Floats:
-        """Longitudes run on past 180."""
+        """Return (n, 2) longitudes and latitudes. Longitudes run on past 180."""
         return np.asarray(points_m / self.metres_per_degree + (self.lon, self.lat))
 
     def shapes_in_metres(self, shapes: Geometries) -> Geometries:
+        """Return geometries in degrees as geometries in this frame."""
         return np.asarray(shapely.transform(shapes, self.metres))
 
     def shapes_in_degrees(self, shapes: Geometries) -> Geometries:
+        """Return geometries in this frame as geometries in degrees."""
         return np.asarray(shapely.transform(shapes, self.degrees))
 
 
 def within_reach(points_m: Floats) -> Bools:
+    """Return whether each point is near enough to the origin to be part of the airport."""
     return np.asarray(np.abs(points_m).max(axis=1) < REACH_M)
 
 
 def direction(heading_deg: float) -> Floats:
+    """Return the unit vector, east and north, of a true heading."""
     return np.array([math.sin(math.radians(heading_deg)), math.cos(math.radians(heading_deg))])
 
 
 def right_of(forward: Floats) -> Floats:
+    """Return vectors turned a right angle clockwise."""
     return np.asarray(forward[..., ::-1] * (1.0, -1.0))
 
 
@@ -73,11 +80,12 @@ class Axis(NamedTuple):
         return math.degrees(math.atan2(*self.forward)) % 360
 
     def at(self, along_m: ArrayLike, right_m: ArrayLike = 0.0) -> Floats:
-        """Broadcasts the two, and adds a last axis of 2."""
+        """Return the points that far ahead and to the right. The two broadcast, and a last axis of 2 is added."""
         along, right = np.asarray(along_m, np.float64)[..., None], np.asarray(right_m, np.float64)[..., None]
         return self.start + along * self.forward + right * right_of(self.forward)
 
     def moved(self, along_m: float, right_m: float = 0.0) -> "Axis":
+        """Return a parallel axis that starts that far ahead and to the right."""
         return Axis(self.at(along_m, right_m), self.forward)
 
     def texture(self, across_m: float, along_m: float) -> Floats:

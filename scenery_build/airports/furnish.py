@@ -6,14 +6,14 @@ from itertools import chain
 import numpy as np
 
 from scenery_build.airports.airfield import Airfield
-from scenery_build.airports.curves import Segments, flattened
-from scenery_build.airports.customary import customary
+from scenery_build.airports.curves import Segments, curve_segments
+from scenery_build.airports.customary import customary_markings
 from scenery_build.airports.fixtures import airport_fixtures
 from scenery_build.airports.frame import within_reach
 from scenery_build.airports.lamps import light_groups, string_lamps
-from scenery_build.airports.paint import painted
+from scenery_build.airports.paint import paint_ribbons
 from scenery_build.airports.runway_lights import approach_lamps, helipad_lamps, indicator_lamps, runway_lamps
-from scenery_build.airports.signs import StandingSign, distance_signs, given_signs
+from scenery_build.airports.signs import PlacedSign, distance_signs, given_signs
 from scenery_build.model.airport import Airport, Navaid
 from scenery_build.model.layout import Furniture, HeightsAt
 from scenery_build.model.mesh import Placement
@@ -25,14 +25,17 @@ from scenery_build.settings.lights import light_table
 def furnish(
     airport: Airport, navaids: Sequence[Navaid], plan: Airfield, ground: HeightsAt, settings: AirportSettings
 ) -> Furniture:
-    """Places only the navaids that name this airport. Where `ground` is NaN, things stand at sea level."""
+    """Return an airport's paint, lights, signs and models, at heights above sea level.
+
+    Only the navaids that name this airport are placed. Where `ground` is NaN, things stand at sea level.
+    """
     segments = _drawn_lines(airport, plan)
     table = light_table(settings)
     indicators = list(indicator_lamps(airport, plan, table))
     signs = [*given_signs(airport, plan.frame), *distance_signs(plan, indicators)]
     if settings.customary_taxiways and not segments.line.any():
-        usual = customary(plan, with_lights=not segments.light.any())
-        segments = Segments.joined([segments, usual.segments])
+        usual = customary_markings(plan, with_lights=not segments.light.any())
+        segments = Segments.concatenate([segments, usual.segments])
         signs += [] if airport.signs else usual.signs
     standing = [*_sign_placements(plan, signs), *airport_fixtures(airport, navaids, plan, fixture_table(settings))]
     lamps = [
@@ -44,26 +47,26 @@ def furnish(
     for code in sorted(table.strings.keys() & segments.light.tolist()):
         lamps += string_lamps(table.strings[code], segments.where(segments.light == code))
     return Furniture(
-        tuple(paint for paint in painted(plan.frame, segments, ground) if len(paint.triangles)),
+        tuple(paint for paint in paint_ribbons(plan.frame, segments, ground) if len(paint.triangles)),
         light_groups(plan.frame, lamps, ground),
-        _grounded(plan, standing, ground),
+        _seat_on_ground(plan, standing, ground),
     )
 
 
 def _drawn_lines(airport: Airport, plan: Airfield) -> Segments:
     outlines = chain(*(area.rings for area in plan.given), *(fence.rings for fence in airport.boundaries))
     chains = [(ring, True) for ring in outlines if any(node.line or node.light for node in ring)]
-    segments = flattened(plan.frame, chains + [(line.nodes, line.closed) for line in airport.lines])
+    segments = curve_segments(plan.frame, chains + [(line.nodes, line.closed) for line in airport.lines])
     return segments.where(within_reach(segments.start) & within_reach(segments.stop))
 
 
-def _sign_placements(plan: Airfield, signs: Sequence[StandingSign]) -> Iterator[Placement]:
+def _sign_placements(plan: Airfield, signs: Sequence[PlacedSign]) -> Iterator[Placement]:
     places = plan.frame.degrees(np.array([sign.axis.start for sign in signs]).reshape(-1, 2)).tolist()
     for sign, (lon, lat) in zip(signs, places, strict=True):
         yield Placement(sign.text, lon, lat, 0.0, sign.axis.heading_deg, sign.size)
 
 
-def _grounded(plan: Airfield, standing: Sequence[Placement], ground: HeightsAt) -> tuple[Placement, ...]:
+def _seat_on_ground(plan: Airfield, standing: Sequence[Placement], ground: HeightsAt) -> tuple[Placement, ...]:
     points_m = plan.frame.places(standing)
     near = np.flatnonzero(within_reach(points_m))
     lon, lat = plan.frame.degrees(points_m[near]).T

@@ -28,7 +28,7 @@ class Lamps(NamedTuple):
 
 
 def system_lamps(system: System, axis: Axis, runway_width_m: float = 0.0) -> list[Lamps]:
-    """The axis points the way that the arriving pilot travels."""
+    """Return a light system's lamps, by material. The axis points the way that the arriving pilot travels."""
     lamps = []
     for material in dict.fromkeys(row.material for row in system.rows):
         rows = [(row, _row_points(row, axis, runway_width_m)) for row in system.rows if row.material == material]
@@ -47,7 +47,7 @@ def _row_points(row: LightRow, axis: Axis, runway_width_m: float) -> Floats:
 
 
 def string_lamps(string: String, segments: Segments) -> Iterator[Lamps]:
-    """Evenly spaced along each unbroken stretch, half a space in from its ends."""
+    """Yield lamps evenly spaced along each unbroken stretch, half a space in from its ends."""
     lengths_m = segments.length_m
     stations_m = np.concatenate([[0.0], np.cumsum(lengths_m)])
     ends_m = stations_m[segments.runs()]
@@ -71,6 +71,7 @@ def string_lamps(string: String, segments: Segments) -> Iterator[Lamps]:
 
 
 def light_groups(frame: AirportFrame, lamps: Sequence[Lamps], ground: HeightsAt) -> tuple[LightGroup, ...]:
+    """Return the lamps stood on the ground, Earth-centred, in as few groups as their animations allow."""
     lamps = [some for some in lamps if len(some.points_m)]
     if not lamps:
         return ()

@@ -31,8 +31,8 @@ class Section(NamedTuple):
     repeats: float = 1.0  # of the picture; a part of one comes first
 
 
-def sections(strip: Strip, landing: Landing) -> list[Section]:
-    """From the far end of the stopway to midway between the thresholds."""
+def runway_sections(strip: Strip, landing: Landing) -> list[Section]:
+    """Return the sections from the far end of the stopway to midway between the thresholds."""
     stopway_m, half_m = landing.end.stopway_m, strip.landing_length_m / 2
     chevrons = Section(("stopway",), stopway_m, max(1, round(2 * stopway_m / strip.width_m)))
     laid = [chevrons] if stopway_m else []

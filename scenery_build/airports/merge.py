@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from scenery_build.airports.equipment import equipped
+from scenery_build.airports.equipment import add_customary_equipment
 from scenery_build.airports.merge_changes import Rows, current_airports, current_navaids
 from scenery_build.airports.merge_matching import (
     SAME_AIRPORT_M,
@@ -52,7 +52,7 @@ def merged_airports(rows: Rows, settings: AirportSettings) -> list[Airport]:
         else:
             groups.add(airport, [account])
     merged = filter(None, (_merged(group, settings) for group in groups.things))
-    airports = map(equipped, merged) if settings.customary_equipment else merged
+    airports = map(add_customary_equipment, merged) if settings.customary_equipment else merged
     return sorted(airports, key=lambda airport: (airport.ident, airport.lon, airport.lat))
 
 

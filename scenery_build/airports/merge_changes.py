@@ -17,7 +17,7 @@ Rows = Iterable[tuple[Source, PlaceRecord]]
 
 
 def current_airports(rows: Rows) -> Iterator[tuple[int, Airport]]:
-    """Each source's airports as they now stand, with the source's priority."""
+    """Yield each source's airports as they now stand, with the source's priority."""
     for history in _histories(rows, AirportEntry):
         airport, pieces = None, dict[str, AirportPart]()
         for _, entry in history:
@@ -27,10 +27,11 @@ def current_airports(rows: Rows) -> Iterator[tuple[int, Airport]]:
                 airport = entry.airport or airport
                 pieces.update(entry.pieces)
         if airport:
-            yield max(priority for priority, _ in history), _assembled(airport, pieces) if pieces else airport
+            yield max(priority for priority, _ in history), _assemble(airport, pieces) if pieces else airport
 
 
 def current_navaids(rows: Rows) -> Iterator[tuple[int, Navaid]]:
+    """Yield each source's navaids as they now stand, with the source's priority."""
     latest = [history[-1] for history in _histories(rows, NavaidEntry)]
     localisers = {
         entry.system: navaid
@@ -41,7 +42,7 @@ def current_navaids(rows: Rows) -> Iterator[tuple[int, Navaid]]:
     for priority, entry in latest:
         localiser = localisers.get(entry.system)
         for navaid in entry.navaids:
-            yield priority, _tuned_to(navaid, localiser) if localiser and navaid.runway else navaid
+            yield priority, _tune_to(navaid, localiser) if localiser and navaid.runway else navaid
 
 
 def _histories(rows: Rows, shape: type[Entry]) -> list[list[tuple[int, Entry]]]:
@@ -56,7 +57,7 @@ def _histories(rows: Rows, shape: type[Entry]) -> list[list[tuple[int, Entry]]]:
     return alone + [sorted(keyed[key], key=lambda row: (row[1].cycle, row[1].is_change)) for key in sorted(keyed)]
 
 
-def _assembled(airport: Airport, pieces: dict[str, AirportPart]) -> Airport:
+def _assemble(airport: Airport, pieces: dict[str, AirportPart]) -> Airport:
     ordered = [pieces[key] for key in sorted(pieces)]
     return replace(
         airport,
@@ -66,7 +67,7 @@ def _assembled(airport: Airport, pieces: dict[str, AirportPart]) -> Airport:
     )
 
 
-def _tuned_to(part: Navaid, localiser: Navaid) -> Navaid:
+def _tune_to(part: Navaid, localiser: Navaid) -> Navaid:
     part = replace(part, airport=localiser.airport)
     if part.kind is NavaidKind.DME:
         return replace(part, ident=part.ident or localiser.ident, khz=part.khz or localiser.khz)

@@ -31,11 +31,12 @@ class Neighbourhood(Generic[Thing]):
         self.things: list[Thing] = []
 
     def add(self, place: Located, thing: Thing) -> None:
+        """File a thing under its place."""
         self._cubes[self._cube(place)].append((len(self.things), thing))
         self.things.append(thing)
 
     def around(self, place: Located) -> list[Thing]:
-        """In the order in which they were added."""
+        """Return all that lies within the reach, and some that lies farther, in the order added."""
         cubes = product(*((at - 1, at, at + 1) for at in self._cube(place)))
         return [thing for _, thing in sorted(row for cube in cubes for row in self._cubes.get(cube, ()))]
 
@@ -46,15 +47,17 @@ class Neighbourhood(Generic[Thing]):
 
 
 def counterpart(runway: Runway | WaterRunway, others: Iterable[Runway | WaterRunway]) -> Ends | None:
-    """The ends of the other runway that lies most nearly on this one, in the order of this one's ends."""
+    """Return the ends of the other runway that lies most nearly on this one, in this one's order; or None."""
     return min(_overlying(runway.ends, others), key=lambda found: found[0], default=(0.0, None))[1]
 
 
 def are_parallel(one: Runway, other: Runway) -> bool:
+    """Return whether two runways run roughly the same way, wherever they lie."""
     return _skew_deg(leg(*one.ends).course_deg, leg(*other.ends).course_deg) <= 2 * MAX_SKEW_DEG
 
 
 def is_same_airport(one: Airport, other: Airport) -> bool:
+    """Return whether two records lie close, and share an identifier, a runway or a heliport's place."""
     apart_m = leg(one, other).length_m
     if apart_m > SAME_AIRPORT_M:
         return False

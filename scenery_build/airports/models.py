@@ -1,13 +1,16 @@
 """Compiles a fixture table's model to FlightGear's model XML, and its shapes to AC3D."""
 
 import math
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 
-from scenery_build.errors import SettingsError
+from scenery_build.errors import InputError, SettingsError
+from scenery_build.formats.limited import read_limited
+from scenery_build.formats.model_files import MAX_FILE_BYTES, read_model_files
 from scenery_build.geometry.arrays import Floats
 from scenery_build.settings.fixtures import Animator, Model, Point, Shape
 
@@ -16,15 +19,15 @@ TUBE_SIDES = 10
 
 
 def model_path(name: str) -> str:
+    """Return the path of a fixture table's model from the scenery's root."""
     return f"{FOLDER}/{name}.xml"
 
 
-def compiled_model(name: str, model: Model) -> dict[str, bytes]:
-    """The XML and the files that it needs, by path from the scenery's root."""
-    if model.file:
-        files = {f"{name}/{path.name}": _content(name, path) for path in (model.file, *model.textures)}
-    else:
-        files = {f"{name}.ac": _ac3d(model.shapes).encode()}
+def compile_model(name: str, model: Model) -> dict[str, bytes]:
+    """Return a model's XML and the files that it needs, by path from the scenery's root."""
+    files = (
+        _copied_files(name, model.file, model.textures) if model.file else {f"{name}.ac": _ac3d(model.shapes).encode()}
+    )
     geometry_path, geometry = next(iter(files.items()))
     for animator in model.animators:
         if geometry.startswith(b"AC3D") and f'name "{animator.part}"'.encode() not in geometry:
@@ -38,11 +41,17 @@ def compiled_model(name: str, model: Model) -> dict[str, bytes]:
     return {model_path(name): xml} | {f"{FOLDER}/{path}": content for path, content in files.items()}
 
 
-def _content(name: str, path: Path) -> bytes:
+def _copied_files(name: str, file: Path, textures: Sequence[Path]) -> dict[str, bytes]:
+    """Return a model file, then all that it names, in a folder of the model's name and laid out as they were."""
     try:
-        return path.read_bytes()
-    except OSError as error:
-        raise SettingsError(f"cannot read {path}, which `models.{name}` names: {error.strerror}.") from None
+        contents = read_model_files(file).require_whole(supplied={path.name for path in textures})
+        folder = Path(os.path.commonpath([path.parent for path in contents]))
+        copies = {path.relative_to(folder): content for path, content in contents.items()}
+        beside = next(iter(copies)).parent
+        copies |= {beside / path.name: read_limited(path, MAX_FILE_BYTES) for path in textures}
+    except InputError as error:
+        raise SettingsError(f"`models.{name}`: {error}") from None
+    return {f"{name}/{path.as_posix()}": content for path, content in copies.items()}
 
 
 def _add(parent: ElementTree.Element, children: dict[str, object]) -> None:

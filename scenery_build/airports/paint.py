@@ -55,8 +55,8 @@ STYLES = {
 }
 
 
-def painted(frame: AirportFrame, segments: Segments, ground: HeightsAt) -> Iterator[Paint]:
-    """A code with no style is not drawn."""
+def paint_ribbons(frame: AirportFrame, segments: Segments, ground: HeightsAt) -> Iterator[Paint]:
+    """Yield the painted lines of each material, Earth-centred. A code with no style is not drawn."""
     for name in sorted({STYLES[code][0] for code in set(segments.line.tolist()) if code in STYLES}):
         codes = [code for code, style in STYLES.items() if style[0] == name]
         yield _ribbons(

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import shapely
 
-from scenery_build.airports.curves import flattened
+from scenery_build.airports.curves import curve_segments
 from scenery_build.airports.frame import AirportFrame, Axis, direction
-from scenery_build.airports.markings import PLAIN, Section, sections
+from scenery_build.airports.markings import PLAIN, Section, runway_sections
 from scenery_build.airports.runways import Landing, Strip, rectangle
 from scenery_build.geometry.arrays import Floats, Geometries, offsets_of
 from scenery_build.geometry.shapes import mended
@@ -35,16 +35,16 @@ _UNMARKED = {
 }
 
 
-def unmarked(surface: SurfaceKind, outline: shapely.Geometry, heading_deg: float = 0.0) -> Pavement:
-    """Only concrete has a grain. The rest share one texture, so that the mesher can merge neighbours."""
+def plain_pavement(surface: SurfaceKind, outline: shapely.Geometry, heading_deg: float = 0.0) -> Pavement:
+    """Return unmarked pavement. Only concrete has a grain, so that the mesher can merge other neighbours."""
     material, repeat_m = _UNMARKED[surface]
     grain = Axis(np.zeros(2), direction(heading_deg % 90 if surface is SurfaceKind.CONCRETE else 0.0))
     return Pavement(material, outline, grain.texture(repeat_m, repeat_m) if repeat_m else None)
 
 
 def paved_areas(frame: AirportFrame, areas: Sequence[PavedArea]) -> list[Pavement]:
-    """Lowest first. Both lobes of an outline that crosses itself are kept; one with no area is left out."""
-    segments = flattened(frame, [(ring, True) for area in areas for ring in area.rings])
+    """Return taxiways and aprons, lowest first. A bow tie keeps both its lobes; one with no area is left out."""
+    segments = curve_segments(frame, [(ring, True) for area in areas for ring in area.rings])
     corners = iter(
         np.split(segments.start, np.searchsorted(segments.chain, range(1, sum(len(a.rings) for a in areas))))
     )
@@ -54,29 +54,29 @@ def paved_areas(frame: AirportFrame, areas: Sequence[PavedArea]) -> list[Pavemen
         if rings and len(rings[0]) >= 3:
             outlines[number] = shapely.Polygon(rings[0], [hole for hole in rings[1:] if len(hole) >= 3])
     return [
-        unmarked(area.surface, outline, area.texture_heading_deg)
+        plain_pavement(area.surface, outline, area.texture_heading_deg)
         for area, outline in zip(areas[::-1], mended(outlines)[::-1], strict=True)
         if not outline.is_empty and area.surface is not SurfaceKind.TRANSPARENT
     ]
 
 
-def helipad(frame: AirportFrame, pad: Helipad) -> tuple[list[Pavement], Pavement]:
-    """Its shoulder, if it has one, and the pad."""
+def helipad_pavements(frame: AirportFrame, pad: Helipad) -> tuple[list[Pavement], Pavement]:
+    """Return a pad's shoulder, if it has one, and the pad."""
     length_m, width_m = max(pad.length_m, SMALLEST_PAD_M), max(pad.width_m, SMALLEST_PAD_M)
     axis = Axis(frame.places([pad])[0], direction(pad.heading_deg)).moved(-length_m / 2)
     outline = rectangle(axis, 0.0, length_m, width_m / 2)
     rim = rectangle(axis, -NARROW_SHOULDER_M, length_m + NARROW_SHOULDER_M, width_m / 2 + NARROW_SHOULDER_M)
-    shoulders = [unmarked(pad.shoulder, rim, pad.heading_deg)] if pad.shoulder else []
+    shoulders = [plain_pavement(pad.shoulder, rim, pad.heading_deg)] if pad.shoulder else []
     prefix = _PREFIX.get(SurfaceKind.CONCRETE if pad.surface is SurfaceKind.UNKNOWN else pad.surface)
     if prefix is None:
-        return shoulders, unmarked(pad.surface, outline)
+        return shoulders, plain_pavement(pad.surface, outline)
     return shoulders, Pavement(f"{prefix}heli", outline, axis.moved(0.0, -width_m / 2).texture(width_m, length_m))
 
 
-def runway(strip: Strip) -> tuple[list[Pavement], list[Pavement]]:
-    """Its shoulders, and its sections. Where they abut they share vertices."""
+def runway_pavements(strip: Strip) -> tuple[list[Pavement], list[Pavement]]:
+    """Return a runway's shoulders, and its sections. Where they abut they share vertices."""
     if strip.surface in _PREFIX:
-        near, far = (sections(strip, landing) for landing in strip.landings)
+        near, far = (runway_sections(strip, landing) for landing in strip.landings)
     else:
         near, far = [Section((PLAIN,), strip.extent_m[1] - strip.extent_m[0])], []
     laid = [(section, strip.landings[0]) for section in near] + [(section, strip.landings[1]) for section in far[::-1]]
@@ -100,14 +100,16 @@ def runway(strip: Strip) -> tuple[list[Pavement], list[Pavement]]:
             near_middle, far_middle = grid[0, 1 : 1 + (start in halved)], grid[-1, 1 : 1 + (stop in halved)]
             rings = [[grid[0, 0], *near_middle, *grid[:, 2], *far_middle, *grid[:0:-1, 0]]]
         for picture, ring in zip(section.pictures, rings, strict=True):
-            pavements.append(_marked(strip, landing, section, picture, shapely.polygons(np.array(ring))))
+            pavements.append(_marked_pavement(strip, landing, section, picture, shapely.polygons(np.array(ring))))
     return list(_shoulders(strip, stations_m)), pavements
 
 
-def _marked(strip: Strip, landing: Landing, section: Section, picture: str, outline: shapely.Polygon) -> Pavement:
+def _marked_pavement(
+    strip: Strip, landing: Landing, section: Section, picture: str, outline: shapely.Polygon
+) -> Pavement:
     """The outline starts at the corner that is near and left for the landing pilot."""
     if picture == PLAIN:
-        return unmarked(strip.surface, outline, strip.axis.heading_deg)
+        return plain_pavement(strip.surface, outline, strip.axis.heading_deg)
     corner = Axis(shapely.get_coordinates(outline)[0], landing.axis.forward)
     texture = corner.texture(strip.width_m / len(section.pictures), section.length_m / section.repeats)
     texture[1, 2] += -section.repeats % 1
@@ -127,4 +129,4 @@ def _shoulders(strip: Strip, stations_m: Floats) -> Iterator[Pavement]:
             material = _PREFIX[surface] + ("shoulder" if width_m > NARROW_SHOULDER_M else "shoulder_f")
             yield Pavement(material, outline, strip.axis.moved(0.0, edge_m).texture(side * width_m, _SHOULDER_REPEAT_M))
         else:
-            yield unmarked(surface, outline)
+            yield plain_pavement(surface, outline)

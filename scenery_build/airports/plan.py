@@ -47,8 +47,8 @@ def plan_airport(
         return None
     strips = strips_of(airport, frame, navaids)
     areas, taxiways, given = chosen_taxiways(airport, frame, strips, osm, settings)
-    runways = [pavements.runway(strip) for strip in sorted(strips, key=_precedence)]
-    pads = [pavements.helipad(frame, pad) for pad in airport.helipads]
+    runways = [pavements.runway_pavements(strip) for strip in sorted(strips, key=_precedence)]
+    pads = [pavements.helipad_pavements(frame, pad) for pad in airport.helipads]
     beside = [shoulder for shoulders, _ in (*runways, *pads) for shoulder in shoulders] + areas
     on_top = [pad for _, pad in pads]
     laid = [*beside, *(section for _, sections in runways for section in sections), *on_top]

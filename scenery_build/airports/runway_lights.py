@@ -33,6 +33,7 @@ _SUFFIX = {Intensity.LOW: "_LOW_LIGHTS", Intensity.MEDIUM: "_MEDIUM_LIGHTS", Int
 def approach_lamps(
     airport: Airport, strips: Sequence[Strip], table: LightTable, settings: AirportSettings
 ) -> Iterator[Lamps]:
+    """Yield the approach lights of open runways. Raises SettingsError if the project names an unknown end."""
     ends = [end.designator for runway in airport.runways for end in runway.ends]
     for ident, _, designator in (key.partition(" ") for key in settings.approach_lights):
         if ident == airport.ident and designator not in ends:
@@ -47,7 +48,7 @@ def approach_lamps(
 
 
 def runway_lamps(strips: Sequence[Strip], table: LightTable) -> Iterator[Lamps]:
-    """What a pilot sees when using each direction."""
+    """Yield the edge, end, centre line and touchdown lights that a pilot sees when using each direction."""
     for strip, landing in _open_landings(strips):
         if strip.runway.edge_lights is not Intensity.NONE:
             yield from _edges_and_ends(strip, landing)
@@ -62,6 +63,7 @@ def runway_lamps(strips: Sequence[Strip], table: LightTable) -> Iterator[Lamps]:
 
 
 def indicator_lamps(airport: Airport, plan: Airfield, table: LightTable) -> Iterator[Lamps]:
+    """Yield PAPIs, VASIs and guard lights. One with no published position stands beside the aiming point."""
     for indicator, point in zip(airport.indicators, plan.frame.places(airport.indicators), strict=True):
         yield from system_lamps(table.systems[indicator.kind], Axis(point, direction(indicator.heading_deg)))
     for strip, landing in _open_landings(plan.strips):
@@ -76,6 +78,7 @@ def indicator_lamps(airport: Airport, plan: Airfield, table: LightTable) -> Iter
 
 
 def helipad_lamps(frame: AirportFrame, pad: Helipad) -> Lamps:
+    """Return the lamps around a pad's edge."""
     axis = Axis(frame.places([pad])[0], direction(pad.heading_deg))
     ends = axis.at(np.array([[-0.5], [0.5]]) * pad.length_m, _spaced(pad.width_m, PAD_SPACING_M) - pad.width_m / 2)
     along_m = _spaced(pad.length_m, PAD_SPACING_M)[1:-1] - pad.length_m / 2

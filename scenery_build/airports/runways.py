@@ -33,6 +33,8 @@ class Landing(NamedTuple):
 
 
 class Strip(NamedTuple):
+    """A runway in metres, with its width, surface and markings settled."""
+
     runway: Runway
     landings: tuple[Landing, Landing]
     length_m: float
@@ -54,28 +56,31 @@ class Strip(NamedTuple):
         return self.length_m - self.landings[0].displaced_m - self.landings[1].displaced_m
 
     def outline(self, margin_m: float = 0.0) -> shapely.Polygon:
+        """Return its rectangle, stopways included, grown by a margin on all sides."""
         return rectangle(
             self.axis, self.extent_m[0] - margin_m, self.extent_m[1] + margin_m, self.width_m / 2 + margin_m
         )
 
 
 def rectangle(axis: Axis, start_m: float, stop_m: float, half_width_m: float) -> shapely.Polygon:
+    """Return the rectangle between two distances along an axis."""
     sides = [-half_width_m, half_width_m, half_width_m, -half_width_m]
     return shapely.Polygon(axis.at([start_m, start_m, stop_m, stop_m], sides))
 
 
 def navaids_of(airport: Airport, navaids: Sequence[Navaid]) -> list[Navaid]:
+    """Return the navaids that name the airport by any of its identifiers."""
     return [navaid for navaid in navaids if navaid.airport and navaid.airport in (airport.ident, *airport.aliases)]
 
 
 def built_width_m(runway: Runway) -> float:
-    """As published, or else what is usual for its length."""
+    """Return a runway's published width, or else the one that is usual for its length."""
     length_m = math.dist(*AirportFrame(runway.ends[0].lon, runway.ends[0].lat).places(runway.ends))
     return runway.width_m or next(width for least, width in _WIDTH_FROM_LENGTH_M if length_m >= least)
 
 
 def strips_of(airport: Airport, frame: AirportFrame, navaids: Sequence[Navaid] = ()) -> list[Strip]:
-    """The land runways whose ends lie apart."""
+    """Return the land runways whose ends lie apart. A glide slope among the navaids implies precision markings."""
     slopes = [navaid for navaid in navaids_of(airport, navaids) if navaid.kind is NavaidKind.GLIDE_SLOPE]
     strips = []
     for runway in airport.runways:

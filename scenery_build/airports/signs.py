@@ -19,18 +19,19 @@ CLEARANCE_M = 3.0  # from any pavement
 INDICATOR_CLEARANCE_M = 40.0  # a nearer sign could hide a lamp
 
 
-class StandingSign(NamedTuple):
+class PlacedSign(NamedTuple):
     text: str
     axis: Axis  # it points the way that the reader travels
     size: int
 
 
-def given_signs(airport: Airport, frame: AirportFrame) -> Iterator[StandingSign]:
+def given_signs(airport: Airport, frame: AirportFrame) -> Iterator[PlacedSign]:
+    """Yield the signs that the airport's source lists."""
     for sign, point in zip(airport.signs, frame.places(airport.signs), strict=True):
-        yield StandingSign(sign.text, Axis(point, direction(sign.heading_deg)), sign.size)
+        yield PlacedSign(sign.text, Axis(point, direction(sign.heading_deg)), sign.size)
 
 
-def distance_signs(plan: Airfield, indicators: Sequence[Lamps]) -> Iterator[StandingSign]:
+def distance_signs(plan: Airfield, indicators: Sequence[Lamps]) -> Iterator[PlacedSign]:
     """Two-faced, in thousands of feet. Length left over is shared between the ends, so no sign promises too much."""
     for strip in plan.strips:
         if strip.runway.distance_signs and not strip.runway.closed:
@@ -45,4 +46,4 @@ def distance_signs(plan: Airfield, indicators: Sequence[Lamps]) -> Iterator[Stan
                 )
             for count, point in zip(passed[~blocked], points_m[~blocked], strict=True):
                 text = f"{{@B}}{thousands - count}{{@@,@B}}{count}"
-                yield StandingSign(text, Axis(point, strip.axis.forward), DISTANCE_SIGN_SIZE)
+                yield PlacedSign(text, Axis(point, strip.axis.forward), DISTANCE_SIGN_SIZE)

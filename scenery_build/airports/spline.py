@@ -64,18 +64,19 @@ class Spline:
             rows += north[:, :, None] * east[:, None, :]
         return rows.reshape(len(points_m), self.size)
 
-    def fitted(self, heights_m: Floats, weights: Floats, penalty: Floats) -> Floats:
-        """The coefficients with the least weighted squared error on the grid, plus penalty."""
+    def fit(self, heights_m: Floats, weights: Floats, penalty: Floats) -> Floats:
+        """Return the coefficients with the least weighted squared error on the grid, plus penalty."""
         shape = (self._north.size, self._north.size, self._east.size, self._east.size)
         normal = (self._north.products.T @ weights @ self._east.products).reshape(shape).transpose(0, 2, 1, 3)
         pull = self._north.values.T @ (weights * heights_m) @ self._east.values
-        return solved(normal.reshape(self.size, self.size) + penalty, pull.ravel())
+        return solve_rounded(normal.reshape(self.size, self.size) + penalty, pull.ravel())
 
     def grid(self, coefficients: Floats) -> Floats:
-        """einsum, unlike a matrix product, adds in one order whatever the threads."""
+        """Return the heights at the samples. Unlike a matrix product, einsum adds in one order on any machine."""
         by_row = np.einsum("rn,ne->re", self._north.values, coefficients.reshape(self._north.size, self._east.size))
         return np.asarray(np.einsum("re,ce->rc", by_row, self._east.values))
 
 
-def solved(normal: Floats, pull: Floats) -> Floats:
+def solve_rounded(normal: Floats, pull: Floats) -> Floats:
+    """Return the solution of normal equations, rounded so that every machine gets the same bits."""
     return np.asarray(np.round(np.linalg.solve(normal, pull) * _STEPS_PER_METRE) / _STEPS_PER_METRE, np.float64)

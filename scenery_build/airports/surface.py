@@ -10,7 +10,7 @@ import shapely
 from scenery_build.airports.frame import AirportFrame, right_of
 from scenery_build.airports.pavements import LONGEST_EDGE_M
 from scenery_build.airports.runways import Strip, strips_of
-from scenery_build.airports.spline import Spline, solved
+from scenery_build.airports.spline import Spline, solve_rounded
 from scenery_build.geometry.arrays import Bools, Floats
 from scenery_build.geometry.geodesy import FOOT_M
 from scenery_build.model.airport import Airport
@@ -41,7 +41,7 @@ _FILL_TRUST = 0.3
 _STIFFENINGS = (1, 4, 16, 64, 256, 1024)
 
 
-class _Published(NamedTuple):
+class _PublishedHeight(NamedTuple):
     name: str
     lon: float
     lat: float
@@ -60,7 +60,7 @@ def fit_surface(airport: Airport, plan: AirportPlan, dem: HeightsAt) -> tuple[Ai
     floor_m = -math.inf if _is_below_sea_level(airport, dem_m) else FREEBOARD_M
     on_land = dem_m > min(floor_m, 0.0)
 
-    published = list(_published(airport))
+    published = list(_published_heights(airport))
     repairs: list[Repair] = []
     if on_land.any():
         level_m = float(np.median(dem_m[on_land]))
@@ -77,19 +77,19 @@ def fit_surface(airport: Airport, plan: AirportPlan, dem: HeightsAt) -> tuple[Ai
     stiffness = bends.T @ bends * _RUNWAY_SMOOTHING_M**4 * _STATION_AREA_M2
     pins = spline.rows(frame.places(published))
     wanted_m = np.array([end.height_m for end in published]) - level_m
-    ground = _Ground(dem_m - level_m, on_land, in_field, floor_m - level_m, float(east_m[1] - east_m[0]) ** 2)
+    ground = _DemSamples(dem_m - level_m, on_land, in_field, floor_m - level_m, float(east_m[1] - east_m[0]) ** 2)
     # Not levelled yet, or the upper side of a hillside would pass for buildings.
     weights = ground.bare_weights(spline, smoothness + stiffness)
 
     for stiffening in _STIFFENINGS:
-        coefficients = ground.fitted(spline, weights, penalty + stiffening * stiffness)
+        coefficients = ground.fit(spline, weights, penalty + stiffening * stiffness)
         gaps_m = wanted_m - pins @ coefficients
         if stiffening == 1:
             off_dem_m, used = gaps_m, _believable(published, frame.places(published), gaps_m)
         if used.any():
             # Bent afterwards, not fitted together: a DEM that is high all over then leaves no hump between the ends.
             pull = pins[used].T * _PUBLISHED_AREA_M2
-            coefficients += solved(penalty + stiffening * stiffness + pull @ pins[used], pull @ gaps_m[used])
+            coefficients += solve_rounded(penalty + stiffening * stiffness + pull @ pins[used], pull @ gaps_m[used])
         if np.abs(bends @ coefficients).max(initial=0.0) <= SHARPEST_BEND_PER_M:
             break
 
@@ -101,7 +101,7 @@ def fit_surface(airport: Airport, plan: AirportPlan, dem: HeightsAt) -> tuple[Ai
     return AirportSurface(west, south, step_lon_deg, step_lat_deg, heights_m), repairs
 
 
-class _Ground(NamedTuple):
+class _DemSamples(NamedTuple):
     """The DEM on the surface's grid."""
 
     heights_m: Floats
@@ -114,14 +114,14 @@ class _Ground(NamedTuple):
         """How far each sample is believed to be bare ground."""
         weights = np.where(self.on_land, self.sample_area_m2, 0.0)
         for clutter_m in _CLUTTER_M:
-            fit_m = spline.grid(spline.fitted(np.nan_to_num(self.heights_m), weights, penalty))
+            fit_m = spline.grid(spline.fit(np.nan_to_num(self.heights_m), weights, penalty))
             excess = np.where(self.on_land, self.heights_m - fit_m, 0.0) / clutter_m
             spread = 1 + excess * excess
             trust = 1 / np.where(excess > 0, spread * spread, np.sqrt(spread))
             weights = np.where(self.on_land, self.sample_area_m2 * trust, 0.0)
         return weights
 
-    def fitted(self, spline: Spline, weights: Floats, penalty: Floats) -> Floats:
+    def fit(self, spline: Spline, weights: Floats, penalty: Floats) -> Floats:
         """Fill that the DEM lacks is drawn to the land's median, or the shore's last slope would run on down.
 
         Wherever the fit would still dip under the floor, it is held up.
@@ -129,7 +129,7 @@ class _Ground(NamedTuple):
         weights = np.where(self.in_field & ~self.on_land, _FILL_TRUST * self.sample_area_m2, weights)
         heights_m = np.where(self.on_land, np.fmax(self.heights_m, self.floor_m), 0.0)
         for _ in range(4):
-            coefficients = spline.fitted(heights_m, weights, penalty)
+            coefficients = spline.fit(heights_m, weights, penalty)
             awash = self.in_field & (spline.grid(coefficients) < self.floor_m - FREEBOARD_M / 4)
             if not awash.any():
                 break
@@ -167,17 +167,17 @@ def _bends_and_tilts(spline: Spline, strips: Sequence[Strip], helipads_m: Floats
     return spline.rows(np.tile(points_m, (4, 1)), edges, 2), spline.rows(level_at, level_toward, 1)
 
 
-def _published(airport: Airport) -> Iterator[_Published]:
+def _published_heights(airport: Airport) -> Iterator[_PublishedHeight]:
     for number, runway in enumerate(airport.runways):
         for end in runway.ends:
             if end.height_m is not None:
-                yield _Published(end.designator, end.lon, end.lat, end.height_m, RUNWAY_DOUBT_M, number)
+                yield _PublishedHeight(end.designator, end.lon, end.lat, end.height_m, RUNWAY_DOUBT_M, number)
     for number, pad in enumerate(airport.helipads, len(airport.runways)):
         if pad.height_m is not None:
-            yield _Published(pad.designator, pad.lon, pad.lat, pad.height_m, HELIPAD_DOUBT_M, number)
+            yield _PublishedHeight(pad.designator, pad.lon, pad.lat, pad.height_m, HELIPAD_DOUBT_M, number)
 
 
-def _believable(published: Sequence[_Published], points_m: Floats, off_dem_m: Floats) -> Bools:
+def _believable(published: Sequence[_PublishedHeight], points_m: Floats, off_dem_m: Floats) -> Bools:
     """Not far off the DEM, nor at odds with the neighbouring runways: one mistyped digit would warp them all."""
     used = np.abs(off_dem_m) <= np.array([end.doubt_m for end in published])
     pavement = np.array([end.pavement for end in published])
@@ -188,7 +188,9 @@ def _believable(published: Sequence[_Published], points_m: Floats, off_dem_m: Fl
     return np.asarray(used)
 
 
-def _unmet(airport: Airport, published: Sequence[_Published], off_dem_m: Floats, missed_m: Floats) -> Iterator[Repair]:
+def _unmet(
+    airport: Airport, published: Sequence[_PublishedHeight], off_dem_m: Floats, missed_m: Floats
+) -> Iterator[Repair]:
     for end, off_m, miss_m in zip(published, off_dem_m, missed_m, strict=True):
         where, stated = f"{airport.ident} {end.name}", f"its published height of {end.height_m:.1f} m"
         if abs(off_m) > end.doubt_m:

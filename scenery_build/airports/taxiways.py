@@ -9,7 +9,7 @@ import shapely
 
 from scenery_build.airports.airfield import Taxiway
 from scenery_build.airports.frame import AirportFrame
-from scenery_build.airports.pavements import paved_areas, unmarked
+from scenery_build.airports.pavements import paved_areas, plain_pavement
 from scenery_build.airports.runways import PAVED, Strip
 from scenery_build.geometry.arrays import Geometries
 from scenery_build.geometry.shapes import mended, pairs_within
@@ -109,4 +109,4 @@ def _mapped_pavements(strips: Sequence[Strip], mapped: Features) -> list[Pavemen
     outlines[~lines] = mended(outlines[~lines])
     grown = shapely.union_all(shapely.buffer(outlines, grown_m, quad_segs=3))
     whole = shapely.simplify(shapely.buffer(grown, -fillet_m, quad_segs=3), TOLERANCE_M)
-    return [unmarked(surface, part) for part in shapely.get_parts(whole) if not part.is_empty]
+    return [plain_pavement(surface, part) for part in shapely.get_parts(whole) if not part.is_empty]

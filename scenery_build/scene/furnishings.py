@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from scenery_build.airports.fixtures import standalone
+from scenery_build.airports.fixtures import standalone_fixtures
 from scenery_build.airports.furnish import furnish
 from scenery_build.geometry.arrays import Floats
 from scenery_build.geometry.grid import Bucket, wrapped_lon
@@ -36,7 +36,9 @@ def furnishings(
 ) -> Furnishings:
     settings = inputs.airport_settings
     loose = [
-        p for p in standalone(inputs.navaids(sector.box), settings, unplanned) if sector.holds(Bucket.at(p.lon, p.lat))
+        p
+        for p in standalone_fixtures(inputs.navaids(sector.box), settings, unplanned)
+        if sector.holds(Bucket.at(p.lon, p.lat))
     ]
     lonlat = np.array([(wrapped_lon(placement.lon), placement.lat) for placement in loose]).reshape(-1, 2)
     placements = [

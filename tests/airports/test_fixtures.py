@@ -2,7 +2,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from scenery_build.airports.fixtures import model_files, standalone
+from scenery_build.airports.fixtures import model_files, standalone_fixtures
 from scenery_build.errors import SettingsError
 from scenery_build.model.airport import Beacon, Navaid, NavaidKind, WaterRunway, Windsock
 from scenery_build.settings.airports import AirportSettings, PlacedModel
@@ -44,11 +44,11 @@ def test_each_navaid_gets_one_model_and_none_stands_on_pavement():
     assert laid.furniture.placements[2][3:5] == pytest.approx((100, 90))
     for placement in laid.furniture.placements:
         assert abs(laid.plan.anchors - placement[1:3]).max(axis=1).min() < 1e-9
-    assert names(standalone(navaids, DEFAULTS)) == ["vor"]
+    assert names(standalone_fixtures(navaids, DEFAULTS)) == ["vor"]
 
 
 def test_every_kind_of_navaid_has_a_model_that_ships():
-    placements = standalone([Navaid(kind, "X", "", 0, 0) for kind in NavaidKind], DEFAULTS)
+    placements = standalone_fixtures([Navaid(kind, "X", "", 0, 0) for kind in NavaidKind], DEFAULTS)
     files = model_files(DEFAULTS)
     assert len(placements) == len(NavaidKind)
     for placement in placements:
@@ -60,7 +60,7 @@ def test_every_kind_of_navaid_has_a_model_that_ships():
 
 def test_a_seaplane_base_has_buoys_along_both_sides():
     base = SITE.airport(water_runways=(WaterRunway(SITE.runway((-250, 0), (250, 0)).ends, 100, buoys=True),))
-    places = [SITE.metres(buoy.lon, buoy.lat) for buoy in standalone([], DEFAULTS, [base])]
+    places = [SITE.metres(buoy.lon, buoy.lat) for buoy in standalone_fixtures([], DEFAULTS, [base])]
     assert {(round(east), round(north)) for east, north in places} == {
         (e, n) for e in (-250, 0, 250) for n in (-50, 50)
     }
@@ -70,7 +70,9 @@ def test_a_users_model_is_copied_animated_and_placed(tmp_path):
     settings = with_table(
         tmp_path, RADAR + '[sites]\nvor = "radar"\nndb = ""', models=(PlacedModel("radar", 1, 2, 30, 4),)
     )
-    placements = standalone([Navaid(kind, "X", "", 0, 0) for kind in (NavaidKind.VOR, NavaidKind.NDB)], settings)
+    placements = standalone_fixtures(
+        [Navaid(kind, "X", "", 0, 0) for kind in (NavaidKind.VOR, NavaidKind.NDB)], settings
+    )
     assert [placement[1:5] for placement in placements] == [(0, 0, 0, 0), (1, 2, 4, 30)]
     files = model_files(settings)
     xml = ElementTree.fromstring(files[placements[0].what])

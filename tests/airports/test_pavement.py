@@ -4,7 +4,7 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenery_build.airports.curves import TOLERANCE_M, flattened
+from scenery_build.airports.curves import TOLERANCE_M, curve_segments
 from scenery_build.airports.frame import AirportFrame
 from scenery_build.airports.plan import plan_airport
 from scenery_build.model.airport import (
@@ -120,7 +120,7 @@ def test_curves_are_flattened_within_the_tolerance(numbers, cubic):
         curve = s**3 * start + 3 * s * s * t * leaving + 3 * s * t * t * arriving + t**3 * stop
     else:
         curve = s * s * start + 2 * s * t * leaving + t * t * stop
-    segments = flattened(frame, [(nodes, False)])
+    segments = curve_segments(frame, [(nodes, False)])
     chords = shapely.linestrings([*segments.start, segments.stop[-1]])
     assert shapely.distance(chords, shapely.points(curve)).max() <= TOLERANCE_M * 1.5
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from scenery_build.airports.equipment import equipped
+from scenery_build.airports.equipment import add_customary_equipment
 from scenery_build.model.airport import Intensity, Line, Origin, PavedArea, Stand, SurfaceKind
 from scenery_build.model.features import Features
 from scenery_build.settings.airport_sources import AirportSources, SourceChoice
@@ -86,14 +86,14 @@ def test_a_name_that_is_not_a_taxiways_letters_never_reaches_a_sign():
 def test_customary_equipment_goes_only_where_the_source_could_not_have_listed_it():
     long, short = SITE.runway(), SITE.runway((0, 200), (900, 200))
     grass = SITE.runway((-1000, 400), (1000, 400), surface=SurfaceKind.GRASS)
-    airport = equipped(SITE.airport(long, short, grass, origin=Origin.OURAIRPORTS))
+    airport = add_customary_equipment(SITE.airport(long, short, grass, origin=Origin.OURAIRPORTS))
     assert airport.runways[1:] == (short, grass)
     assert airport.runways[0].edge_lights is Intensity.HIGH
     laid = SITE.lay_out(airport)
     assert [len(lamps) for lamps, _ in laid.lights("RWY_VASI_LIGHTS")] == [4, 4]
     assert len(laid.lights("RWY_SEQUENCED_LIGHTS")) == 2
     assert laid.material(-500, -25) == "pa_shoulder"
-    assert equipped(SITE.airport(long)).runways == (replace(long, shoulder=SurfaceKind.ASPHALT),)
+    assert add_customary_equipment(SITE.airport(long)).runways == (replace(long, shoulder=SurfaceKind.ASPHALT),)
 
 
 @given(st.lists(st.lists(st.tuples(st.integers(-6, 6), st.integers(-1, 5)), min_size=2, max_size=5), max_size=6))
