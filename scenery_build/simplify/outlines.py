@@ -14,7 +14,7 @@ from scenery_build.model.inputs import Inputs
 from scenery_build.model.scene import SNAP_REACH_DEG
 from scenery_build.model.sectors import Sector
 from scenery_build.model.sources import SourceKind, StageSummary
-from scenery_build.simplify.landcover import Cover, LandCover, points_within
+from scenery_build.simplify.landcover import Cover, points_within, raster_cover
 from scenery_build.simplify.lines import Lines, simplified_lines, whole_pin_squares
 from scenery_build.simplify.polygons import simplified_polygons
 
@@ -38,7 +38,7 @@ def outlines(inputs: Inputs, sector: Sector) -> Outlines:
     box, quality = sector.box, inputs.quality
     paths = inputs.features([Layer.ROAD, Layer.RAILWAY, Layer.WATERWAY], whole_pin_squares(box.grown_m(PATH_MARGIN_M)))
     lines, as_drawn = simplified_lines(paths, quality.path_tolerance_m)
-    covers = [LandCover(inputs, *level, box).land(box) for level in inputs.levels(SourceKind.LANDCOVER, box)]
+    covers = [raster_cover(inputs, level, box) for level in inputs.levels(SourceKind.LANDCOVER, box)]
 
     uses = inputs.features([Layer.LANDUSE], box.grown(SNAP_REACH_DEG, SNAP_REACH_DEG))
     uses = uses[~_surely_hidden(uses.geometry, covers, bucket_width_deg(box.south))]

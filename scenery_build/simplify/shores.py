@@ -12,8 +12,8 @@ from scenery_build.geometry.shapes import pairs_within, polygons_in, single_part
 from scenery_build.model.features import Layer
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.sources import SourceKind, StageSummary
-from scenery_build.simplify.landcover import LandCover
 from scenery_build.simplify.polygons import clip_polygons, simplified_polygons, union_split_coast
+from scenery_build.simplify.raster_water import RasterWater
 
 # Still water keeps this far from the sea, so that each can have its own level.
 SEA_WALL_M = 4.0
@@ -66,9 +66,9 @@ def shores(inputs: Inputs, cell: Cell) -> Shores:
 def _raster_water(inputs: Inputs, box: Box) -> Geometries:
     """Each level's water, but for where a better level has its own say."""
     found = [np.empty(0, object)]
-    better: list[LandCover] = []
-    for priority, lattice in inputs.levels(SourceKind.LANDCOVER, box):
-        cover = LandCover(inputs, priority, lattice, box)
+    better: list[RasterWater] = []
+    for level in inputs.levels(SourceKind.LANDCOVER, box):
+        cover = RasterWater(inputs, level, box)
         water = cover.water()
         for other in better if len(water) else []:
             water = polygons_in(shapely.difference(water, other.footprint()))

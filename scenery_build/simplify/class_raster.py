@@ -1,0 +1,71 @@
+"""One level of land cover rasters, read as a grid of small class numbers."""
+
+from functools import cached_property
+
+import numpy as np
+
+from scenery_build.geometry.arrays import Array, Bools, Floats
+from scenery_build.geometry.segments import dilated, enclosed, outlines
+from scenery_build.model.features import Layer
+from scenery_build.model.inputs import Inputs
+from scenery_build.model.mesh import WATER
+from scenery_build.model.rasters import NO_CLASS, Level, Window
+from scenery_build.model.sources import SourceKind
+from scenery_build.simplify.squares import SquareGrid
+
+# Raster water this near a drawn shore is that same water, mapped less exactly.
+SAME_WATER_M = 120.0
+WATER_CLASS, FIRST_LAND_CLASS = 1, 2
+
+
+class ClassRaster:
+    """Class 0 is no data. The land classes are `materials`, counted from FIRST_LAND_CLASS."""
+
+    def __init__(self, inputs: Inputs, level: Level, grid: SquareGrid) -> None:
+        self._inputs, self._priority, self._grid = inputs, level.priority, grid
+        self.materials: list[str] = []
+        self._tables: dict[str, Array] = {}
+
+    def read(self, window: Window) -> Array | None:
+        """[row, column] of the grid's pixels in a window, or None where no file has any."""
+        classes = None
+        for sheet in self._inputs.sheets(SourceKind.LANDCOVER, self._priority, window):
+            if sheet.source.name not in self._tables:
+                self._tables[sheet.source.name] = self._table(sheet.source.legend)
+            own = self._tables[sheet.source.name].take(self._grid.sampled(sheet.values))
+            classes = own if classes is None else np.where(classes > 0, classes, own)
+        return classes
+
+    def class_of(self, material: str) -> int:
+        if material in WATER:
+            return WATER_CLASS
+        if material not in self.materials:
+            self.materials.append(material)
+        return FIRST_LAND_CLASS + self.materials.index(material)
+
+    def near_drawn_water(self, window: Window) -> Bools:
+        """The pixels in the sea or in mapped lakes and rivers, or within SAME_WATER_M of them."""
+        land, inland_water = self._drawn_outlines
+        lons, lats = self._grid.centres(window)
+        lats = np.clip(lats, -89.9999, 89.9999)
+        wet = enclosed(inland_water, lons, lats)
+        return dilated(
+            wet if self._inputs.inland else wet | ~enclosed(land, lons, lats), shore_pixels(self._grid.pixel_m)
+        )
+
+    def _table(self, legend: dict[int, str]) -> Array:
+        table = np.zeros(NO_CLASS + 1, np.uint8)
+        for value, material in legend.items():
+            table[value] = self.class_of(material)
+        return table
+
+    @cached_property
+    def _drawn_outlines(self) -> tuple[Floats, Floats]:
+        features = self._inputs.features([Layer.LAND, Layer.LAKE, Layer.RIVER], self._grid.reach)
+        is_land = features.layer == Layer.LAND
+        return outlines(features.geometry[is_land])[0], outlines(features.geometry[~is_land])[0]
+
+
+def shore_pixels(pixel_m: float) -> int:
+    """SAME_WATER_M in pixels, and at least two."""
+    return max(2, round(SAME_WATER_M / pixel_m))

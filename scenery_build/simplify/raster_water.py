@@ -1,0 +1,49 @@
+"""The water that only a land cover raster knows of."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import shapely
+
+from scenery_build.geometry.arrays import Array, Bools, Geometries
+from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
+from scenery_build.geometry.segments import areas_within
+from scenery_build.model.inputs import Inputs
+from scenery_build.model.rasters import Level, Window
+from scenery_build.simplify.class_raster import WATER_CLASS, ClassRaster, shore_pixels
+from scenery_build.simplify.squares import SquareGrid
+
+
+class RasterWater:
+    """Of one level of rasters, at its full resolution, around a box."""
+
+    def __init__(self, inputs: Inputs, level: Level, box: Box) -> None:
+        margin = 2 * shore_pixels(METRES_PER_DEGREE / level.lattice.per_lat_degree) + 4
+        self._quality, self._grid = inputs.quality, SquareGrid(level.lattice, box, margin)
+        self._raster = ClassRaster(inputs, level, self._grid)
+
+    def water(self) -> Geometries:
+        """Polygons of the water that no drawn shore accounts for."""
+
+        def masks() -> Iterator[tuple[Window, Bools]]:
+            for window, classes in self._read():
+                wet = classes == WATER_CLASS
+                if wet.any() and (wet := wet & ~self._raster.near_drawn_water(window)).any():
+                    dry_or_wet = wet + np.uint8(1)
+                    self._grid.merge_specks(window, dry_or_wet, self._quality.landcover_min_area_m2)
+                    yield window, dry_or_wet > 1
+
+        return self._polygons(masks())
+
+    def footprint(self) -> shapely.Geometry:
+        """Where the level has any class."""
+        return shapely.union_all(self._polygons((window, classes > 0) for window, classes in self._read()))
+
+    def _polygons(self, masks: Iterable[tuple[Window, Bools]]) -> Geometries:
+        segments, sides, _ = self._grid.borders(masks, self._quality.landcover_tolerance_m)
+        return areas_within(segments, sides[:, 0] > 0)
+
+    def _read(self) -> Iterator[tuple[Window, Array]]:
+        for window in self._grid.windows():
+            if (classes := self._raster.read(window)) is not None:
+                yield window, classes
