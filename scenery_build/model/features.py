@@ -1,71 +1,70 @@
 """Vector features, column by column."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from enum import StrEnum
+from dataclasses import dataclass
 
 import numpy as np
 
-from scenery_build.geometry.arrays import Array, Bools, Floats, Geometries, Ints
+from scenery_build.geometry.arrays import Array, Bools, Geometries, Ints
+from scenery_build.model.layers import EMPTY_VALUES, Layer
 
+__all__ = ["Features", "Layer", "attribute_column"]
 
-class Layer(StrEnum):
-    ROAD = "road"  # whole lines, as are the next three
-    RAILWAY = "railway"
-    WATERWAY = "waterway"  # drawn downstream
-    TAXIWAY = "taxiway"
-    LAKE = "lake"  # whole valid polygons, as are the next four
-    RIVER = "river"  # flowing water drawn as an area
-    LANDUSE = "landuse"
-    APRON = "apron"
-    PATCH = "patch"
-    LAND = "land"  # valid polygons, each within one whole degree; they may overlap
+_DTYPES: dict[type, type] = {str: object, bytes: object, bool: np.bool_, int: np.int64, float: np.float64}
 
 
 @dataclass(frozen=True)
 class Features:
-    """Geometry is in WGS 84 degrees, rounded to 1e-7, within -180..180."""
+    """Each attribute of model/layers.py reads as a column, such as `roads.width_m`; empty where a layer lacks it."""
 
     layer: Array  # of str, a Layer's value
     key: Array  # of str, the source's own id, such as "way/123"; a layer holds each key once
-    name: Array  # of str, "" if it has none
-    material: Array  # of str; "" for land, and for a patch that sets only a height
-    rank: Ints  # where two features of a layer overlap, the higher shows
-    width_m: Floats  # of a line; else 0
-    height_m: Floats  # that a patch sets; else NaN
-    off_ground: Bools  # a bridge, tunnel or culvert, which leaves the ground alone
-    geometry: Geometries
+    geometry: Geometries  # in WGS 84 degrees, rounded to 1e-7, within -180..180
+    attributes: dict[str, Array]
+
+    def __getattr__(self, name: str) -> Array:
+        if name not in EMPTY_VALUES:
+            raise AttributeError(f"features have no attribute {name}")
+        if name in self.attributes:
+            return self.attributes[name]
+        return attribute_column(name, len(self), EMPTY_VALUES[name])
 
     def __len__(self) -> int:
         return len(self.geometry)
 
     def __getitem__(self, rows: Ints | Bools | slice) -> "Features":
-        return Features(*(getattr(self, column.name)[rows] for column in fields(self)))
+        attributes = {name: column[rows] for name, column in self.attributes.items()}
+        return Features(self.layer[rows], self.key[rows], self.geometry[rows], attributes)
 
     @classmethod
-    def of(cls, geometry: Sequence[object] | Geometries, **columns: object) -> "Features":
+    def of(
+        cls, geometry: Sequence[object] | Geometries, layer: object = "", key: object = "", **attributes: object
+    ) -> "Features":
         """Each column is one value for all rows or a value for each; those left out are empty."""
-        filled: dict[str, Array] = {}
-        for name, (empty, dtype) in _COLUMNS.items():
-            filled[name] = np.empty(len(geometry), dtype)
-            filled[name][:] = columns.pop(name, empty)
-        if columns:
-            raise TypeError(f"features have no column {', '.join(columns)}")
-        return cls(**filled, geometry=np.array(geometry, dtype=object))
+        if unknown := attributes.keys() - EMPTY_VALUES.keys():
+            raise TypeError(f"features have no attribute {', '.join(sorted(unknown))}")
+        count = len(geometry)
+        columns = {name: attribute_column(name, count, values) for name, values in attributes.items()}
+        return cls(_column(object, count, layer), _column(object, count, key), np.array(geometry, object), columns)
 
     @classmethod
     def joined(cls, parts: Sequence["Features"]) -> "Features":
+        """The rows of all the parts, in order."""
         parts = parts or [cls.of([])]
-        return cls(*(np.concatenate([getattr(part, column.name) for part in parts]) for column in fields(cls)))
+
+        def whole(name: str) -> Array:
+            return np.concatenate([getattr(part, name) for part in parts])
+
+        names = sorted({name for part in parts for name in part.attributes})
+        return cls(whole("layer"), whole("key"), whole("geometry"), {name: whole(name) for name in names})
 
 
-_COLUMNS: dict[str, tuple[object, type]] = {
-    "layer": ("", object),
-    "key": ("", object),
-    "name": ("", object),
-    "material": ("", object),
-    "rank": (0, np.int64),
-    "width_m": (0.0, np.float64),
-    "height_m": (np.nan, np.float64),
-    "off_ground": (False, np.bool_),
-}
+def attribute_column(name: str, count: int, values: object) -> Array:
+    """An array of the attribute's type, from one value for all rows or a value for each."""
+    return _column(_DTYPES[type(EMPTY_VALUES[name])], count, values)
+
+
+def _column(dtype: type, count: int, values: object) -> Array:
+    column: Array = np.empty(count, dtype)
+    column[:] = values
+    return column

@@ -11,6 +11,7 @@ from scenery_build.model.rasters import Lattice
 from scenery_build.model.sources import Source, SourceKind
 
 SOURCE_COLUMNS = ("kind", "name", "fingerprint", "credit", "priority", "legend", "extent")
+RECORD_COLUMNS = ("ident", "name", "lon", "lat", "west", "south", "east", "north", "document")
 
 
 def storable_texts(texts: Sequence[str]) -> Sequence[str]:

@@ -1,19 +1,19 @@
-"""What both kinds of store share: connections, transactions, errors and the version check."""
+"""What both kinds of store share: connections, transactions and errors."""
 
 import os
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, ClassVar
 
-from sqlalchemy import ColumnElement, Connection, Executable, QueuePool, Table, create_engine, insert, inspect, select
+from sqlalchemy import ColumnElement, Connection, Executable, QueuePool, Table, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from scenery_build.errors import StoreError
 from scenery_build.geometry.arrays import Array, Floats
 from scenery_build.model.rasters import Block
-from scenery_build.store.schema import VERSION, Schema
+from scenery_build.store.schema import Schema
 
 WAITING = "Waiting for another run that is writing to %s"
 
@@ -35,14 +35,17 @@ class Loader(ABC):
     def delete(self, source_id: int) -> None:
         self.connection.execute(self.table.delete().where(self.table.c.source_id == source_id))
 
-    def append(self, columns: Sequence[Iterable[Any]], wkb: list[bytes], boxes: Floats) -> None:
-        """`columns` are those between fid and geom, in the table's order; `boxes` are (n, 4) bounds."""
+    def append(self, columns: Mapping[str, Iterable[Any]], wkb: list[bytes], boxes: Floats) -> None:
+        """`columns` are by name, without fid and geom, and one left out takes its default. `boxes` are (n, 4)."""
         fids = range(self.next_fid, self.next_fid + len(wkb))
         self.next_fid = fids.stop
-        self._insert(fids, columns, wkb, boxes)
+        names = ", ".join(f'"{name}"' for name in ("fid", *columns, "geom"))
+        self._insert(f"{self.table.name} ({names})", fids, columns, wkb, boxes)
 
     @abstractmethod
-    def _insert(self, fids: range, columns: Sequence[Iterable[Any]], wkb: list[bytes], boxes: Floats) -> None: ...
+    def _insert(
+        self, target: str, fids: range, columns: Mapping[str, Iterable[Any]], wkb: list[bytes], boxes: Floats
+    ) -> None: ...
 
     @abstractmethod
     def finish_loading(self) -> None:
@@ -76,34 +79,16 @@ class Database(ABC):
     def close(self) -> None:
         self._engine.dispose()
 
-    def prepare(self, *, create: bool) -> None:
-        """Checks that this is a store that we can read, after making one if asked."""
-        with self._connection() as connection:
-            exists = self._exists(connection)
-            if create and not exists:
-                self._before_creating(connection)
-        if not exists:
-            if not create:
-                raise self._missing()
-            with self.transaction() as connection:
-                if not self._exists(connection):  # another run may have been first
-                    self._create(connection)
-                    connection.execute(insert(self.schema.version).values(version=VERSION))
-        version = max((row[0] for row in self.rows(select(self.schema.version))), default=0)
-        if version != VERSION:
-            remedy = "Upgrade scenery-build" if version > VERSION else "Ingest the sources into a new store"
-            raise StoreError(
-                f"{self.label} is a store of version {version}, and this program reads {VERSION}. {remedy}."
-            )
-        with self._connection() as connection:
-            complete = inspect(connection).has_table(self.schema.revision.name)
-        if not complete:
-            with self.transaction() as connection:
-                self.schema.revision.create(connection, checkfirst=True)
+    def exists(self, connection: Connection) -> bool:
+        """Raises StoreError if something else is in the store's place."""
+        names = self.table_names(connection)
+        if names and self.schema.version.name not in names:
+            raise self._foreign()
+        return bool(names)
 
     def rows(self, statement: Executable, parameters: Mapping[str, Any] | None = None) -> list[Any]:
         """Runs a statement that is safe to repeat: a server may have dropped the connection while it lay idle."""
-        with self._connection() as connection:
+        with self.connection() as connection:
             try:
                 result = connection.execute(statement, parameters)
             except DBAPIError as error:
@@ -117,7 +102,7 @@ class Database(ABC):
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
         """All or nothing, and one at a time on each store."""
-        with self._connection() as connection:
+        with self.connection() as connection:
             try:
                 self._begin(connection)
                 yield connection
@@ -127,7 +112,8 @@ class Database(ABC):
                 raise
 
     @contextmanager
-    def _connection(self) -> Iterator[Connection]:
+    def connection(self) -> Iterator[Connection]:
+        """One from the pool, whose errors come out as StoreError."""
         try:
             with self._engine.connect() as connection:
                 yield connection
@@ -138,7 +124,8 @@ class Database(ABC):
         reason = str(error).partition("\n")[0].rstrip(".")
         return StoreError(f"cannot use the store {self.label}: {reason}. {self.remedy}")
 
-    def _missing(self) -> StoreError:
+    def missing(self) -> StoreError:
+        """The error for when there is no store."""
         return StoreError(f"there is no store at {self.label}. Run `scenery-build ingest` first, or name it with --db.")
 
     def _foreign(self) -> StoreError:
@@ -148,14 +135,28 @@ class Database(ABC):
     def _connect(self) -> Any: ...
 
     @abstractmethod
-    def _exists(self, connection: Connection) -> bool:
-        """Raises StoreError if something else is in the store's place."""
+    def table_names(self, connection: Connection) -> set[str]:
+        """Of all the tables in the store's place."""
 
     @abstractmethod
-    def _before_creating(self, connection: Connection) -> None: ...
+    def before_creating(self, connection: Connection) -> None:
+        """Does what cannot be done within a transaction."""
 
     @abstractmethod
-    def _create(self, connection: Connection) -> None: ...
+    def create_container(self, connection: Connection) -> None:
+        """Makes what the tables need around them."""
+
+    def create_table(self, connection: Connection, table: Table) -> None:
+        """With its indexes."""
+        table.create(connection)
+
+    @abstractmethod
+    def retire_attribute(self, connection: Connection, table: str, attribute: str) -> None:
+        """Sees to it that rows can be added without this column."""
+
+    @abstractmethod
+    def install_views(self, connection: Connection) -> None:
+        """Makes or renews what is there only for users' own SQL."""
 
     @abstractmethod
     def _begin(self, connection: Connection) -> None:

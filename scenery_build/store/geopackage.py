@@ -4,7 +4,7 @@ import logging
 import sqlite3
 import struct
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -67,7 +67,7 @@ class GeoPackage(Database):
             if create:
                 self._path.parent.mkdir(parents=True, exist_ok=True)
             elif not self._path.exists():
-                raise self._missing()
+                raise self.missing()
         except OSError as error:
             raise self._failure(error) from None
 
@@ -85,24 +85,26 @@ class GeoPackage(Database):
     def _damaged(self, reason: object) -> StoreError:
         return StoreError(f"the store {self.label} is damaged: {reason}. Ingest the sources into a new one.")
 
-    def _exists(self, connection: Connection) -> bool:
-        names = connection.exec_driver_sql("SELECT name FROM sqlite_master WHERE type = 'table'").scalars().all()
-        if names and self.schema.version.name not in names:
-            raise self._foreign()
-        return bool(names)
+    def table_names(self, connection: Connection) -> set[str]:
+        return set(connection.exec_driver_sql("SELECT name FROM sqlite_master WHERE type = 'table'").scalars())
 
-    def _before_creating(self, connection: Connection) -> None:
+    def before_creating(self, connection: Connection) -> None:
         connection.exec_driver_sql("PRAGMA page_size = 8192")
         self._patiently(lambda: connection.exec_driver_sql("PRAGMA journal_mode = WAL").all())
 
-    def _create(self, connection: Connection) -> None:
-        self.schema.metadata.create_all(connection, checkfirst=False)
-        per_table = shipped("sql/geopackage/spatial_table.sql").read_text()
-        scripts = [shipped("sql/geopackage/container.sql").read_text()]
-        scripts += [per_table.format(table=name) for name in self.schema.spatial]
-        # The driver runs one statement at a time; its `executescript` would commit.
-        for statement in "\n".join(scripts).removesuffix(";\n").split(";\n\n"):
-            connection.exec_driver_sql(statement)
+    def create_container(self, connection: Connection) -> None:
+        _run_script(connection, shipped("sql/geopackage/container.sql").read_text())
+
+    def create_table(self, connection: Connection, table: Table) -> None:
+        super().create_table(connection, table)
+        if table.name in self.schema.spatial:
+            _run_script(connection, shipped("sql/geopackage/spatial_table.sql").read_text().format(table=table.name))
+
+    def retire_attribute(self, connection: Connection, table: str, attribute: str) -> None:
+        connection.exec_driver_sql(f"ALTER TABLE {table} DROP COLUMN {attribute}")
+
+    def install_views(self, connection: Connection) -> None:
+        """A GeoPackage has none."""
 
     def _begin(self, connection: Connection) -> None:
         self._patiently(lambda: connection.exec_driver_sql("BEGIN IMMEDIATE"))
@@ -152,6 +154,12 @@ class GeoPackage(Database):
             raise self._damaged("a raster block cannot be read") from None
 
 
+def _run_script(connection: Connection, script: str) -> None:
+    # The driver runs one statement at a time; its `executescript` would commit.
+    for statement in script.removesuffix(";\n").split(";\n\n"):
+        connection.exec_driver_sql(statement)
+
+
 def _error_code(error: Exception) -> int:
     code: int = getattr(error, "sqlite_errorcode", 0)
     return code & 0xFF
@@ -172,10 +180,12 @@ class _GeoPackageLoader(Loader):
         self._index.delete(source_id)
         super().delete(source_id)
 
-    def _insert(self, fids: range, columns: Sequence[Iterable[Any]], wkb: list[bytes], boxes: Floats) -> None:
-        rows = zip(fids, *columns, map(bytearray(_GEOMETRY_HEADER).__add__, wkb), strict=True)
-        marks = ", ".join("?" * len(self.table.columns))
-        driver_of(self.connection).executemany(f"INSERT INTO {self.table.name} VALUES ({marks})", rows)
+    def _insert(
+        self, target: str, fids: range, columns: Mapping[str, Iterable[Any]], wkb: list[bytes], boxes: Floats
+    ) -> None:
+        rows = zip(fids, *columns.values(), map(bytearray(_GEOMETRY_HEADER).__add__, wkb), strict=True)
+        marks = ", ".join("?" * (len(columns) + 2))
+        driver_of(self.connection).executemany(f"INSERT INTO {target} VALUES ({marks})", rows)
         self._index.add(fids, boxes)
 
     def finish_loading(self) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from typing import Any
 
@@ -15,12 +15,13 @@ from sqlalchemy.exc import DBAPIError
 
 from scenery_build.errors import StoreError
 from scenery_build.geometry.arrays import Array, Floats
+from scenery_build.model.layers import Layer
 from scenery_build.model.rasters import Block
 from scenery_build.runtime.files import shipped
 from scenery_build.store import raster_wkb
 from scenery_build.store.address import ServerAddress
 from scenery_build.store.database import WAITING, Database, Loader, driver_of
-from scenery_build.store.schema import WGS84_SRID, Schema
+from scenery_build.store.schema import WGS84_SRID, Schema, empty_literal
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +29,14 @@ _NAMESPACE = "scenery"
 _WRITE_LOCK = int.from_bytes(b"scenery")
 _CONNECT_TIMEOUT_S = "20"
 _GROWTH_TO_ANALYSE = 1.1
+_VIEW_ATTRIBUTES = {
+    "name": "text",
+    "material": "text",
+    "rank": "bigint",
+    "width_m": "float8",
+    "height_m": "float8",
+    "off_ground": "boolean",
+}
 # JIT compilation takes longer than any of our queries, and lz4 is many times quicker than the default compression.
 _SESSION = f"""SELECT
     set_config('search_path', concat_ws(',', '{_NAMESPACE}', nullif(current_setting('search_path'), '')), false),
@@ -95,16 +104,13 @@ class PostGIS(Database):
         connection.execute(_SESSION)
         return connection
 
-    def _exists(self, connection: Connection) -> bool:
-        names = inspect(connection).get_table_names(_NAMESPACE)
-        if names and self.schema.version.name not in names:
-            raise self._foreign()
-        return bool(names)
+    def table_names(self, connection: Connection) -> set[str]:
+        return set(inspect(connection).get_table_names(_NAMESPACE))
 
-    def _before_creating(self, connection: Connection) -> None:
+    def before_creating(self, connection: Connection) -> None:
         """Everything is made within the transaction."""
 
-    def _create(self, connection: Connection) -> None:
+    def create_container(self, connection: Connection) -> None:
         try:
             connection.exec_driver_sql("CREATE EXTENSION IF NOT EXISTS postgis_raster CASCADE")
         except DBAPIError as error:
@@ -115,9 +121,17 @@ class PostGIS(Database):
             ) from None
         if not inspect(connection).has_schema(_NAMESPACE):
             connection.exec_driver_sql(f"CREATE SCHEMA {_NAMESPACE}")
-        self.schema.metadata.create_all(connection, checkfirst=False)
+
+    def retire_attribute(self, connection: Connection, table: str, attribute: str) -> None:
+        # It is not dropped, since a user's own view may name it.
+        connection.exec_driver_sql(
+            f"ALTER TABLE {table} ALTER COLUMN {attribute} SET DEFAULT {empty_literal(attribute)}"
+        )
+
+    def install_views(self, connection: Connection) -> None:
+        every_layer = "\n    UNION ALL ".join(map(_common_attributes, Layer))
         for script in sorted(shipped("sql/postgis").glob("*.sql")):
-            _cursor(connection).execute(script.read_bytes())
+            _cursor(connection).execute(script.read_text().replace("{every_layer}", every_layer).encode())
 
     def _begin(self, connection: Connection) -> None:
         connection.exec_driver_sql("BEGIN ISOLATION LEVEL READ COMMITTED")
@@ -147,17 +161,28 @@ class PostGIS(Database):
         return raster_wkb.decoded(raster)
 
 
+def _common_attributes(layer: Layer) -> str:
+    """A query for a layer's rows in the view `features`."""
+    columns = []
+    for name, kind in _VIEW_ATTRIBUTES.items():
+        own = "covered" if name == "off_ground" and name not in layer.attributes else name
+        columns.append(f"({own if own in layer.attributes else empty_literal(name)})::{kind} AS {name}")
+    return f"SELECT '{layer}' AS layer, key, {', '.join(columns)}, source_id, duplicate, geom FROM scenery.{layer}"
+
+
 def _cursor(connection: Connection) -> psycopg.Cursor[Any]:
     return psycopg.Cursor(driver_of(connection))
 
 
 class _PostgisLoader(Loader):
-    def _insert(self, fids: range, columns: Sequence[Iterable[Any]], wkb: list[bytes], boxes: Floats) -> None:
+    def _insert(
+        self, target: str, fids: range, columns: Mapping[str, Iterable[Any]], wkb: list[bytes], boxes: Floats
+    ) -> None:
         # In binary, a geometry is its WKB; it takes the column's SRID.
-        types = [column.type.compile(self.connection.dialect).lower() for column in self.table.columns][:-1]
-        with _cursor(self.connection).copy(f"COPY {self.table.name} FROM STDIN (FORMAT BINARY)".encode()) as copy:
+        types = [self.table.c[name].type.compile(self.connection.dialect).lower() for name in ("fid", *columns)]
+        with _cursor(self.connection).copy(f"COPY {target} FROM STDIN (FORMAT BINARY)".encode()) as copy:
             copy.set_types([*types, "bytea"])
-            for row in zip(fids, *columns, wkb, strict=True):
+            for row in zip(fids, *columns.values(), wkb, strict=True):
                 copy.write_row(row)
 
     def finish_loading(self) -> None:

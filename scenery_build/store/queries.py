@@ -4,11 +4,11 @@ from functools import cache, cached_property
 
 from sqlalchemy import ColumnElement, Executable, Table, bindparam, func, select
 
-from scenery_build.store.columns import SOURCE_COLUMNS
+from scenery_build.model.layers import Layer
+from scenery_build.store.columns import RECORD_COLUMNS, SOURCE_COLUMNS
 from scenery_build.store.database import Database
 
-FEATURE_COLUMNS = ("key", "name", "material", "rank", "width_m", "height_m", "off_ground")
-_RECORD_COLUMNS = ("fid", "ident", "name", "lon", "lat", "west", "south", "east", "north", "document")
+_RECORD_COLUMNS = ("fid", *RECORD_COLUMNS)
 
 
 class Queries:
@@ -27,7 +27,7 @@ class Queries:
 
     @cached_property
     def revision(self) -> Executable:
-        return select(self._schema.revision)
+        return select(self._schema.version.c.revision)
 
     @cached_property
     def footprints(self) -> Executable:
@@ -55,7 +55,8 @@ class Queries:
 
     def _features(self, layer: str) -> Executable:
         table = self._schema.layers[layer]
-        return select(*table.c[FEATURE_COLUMNS], table.c.geom).where(self._near_box(table), ~table.c.duplicate)
+        columns = table.c[("key", "geom", *Layer(layer).attributes)]
+        return select(*columns).where(self._near_box(table), ~table.c.duplicate)
 
     def _blocks(self, kind: str) -> Executable:
         table = self._schema.rasters[kind]

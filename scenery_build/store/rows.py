@@ -11,15 +11,16 @@ from xxhash import xxh3_64_intdigest
 from scenery_build.geometry.arrays import Array, Floats, Geometries, Ints
 from scenery_build.geometry.grid import Box
 from scenery_build.model.features import Features
+from scenery_build.model.layers import EMPTY_VALUES, Layer
 from scenery_build.model.rasters import BLOCK_SIDE, Block
 from scenery_build.model.records import PlaceRecord
 from scenery_build.model.sources import SourceKind
-from scenery_build.store.columns import lattice_text, storable_texts
+from scenery_build.store.columns import RECORD_COLUMNS, lattice_text, storable_texts
 from scenery_build.store.samples import NO_DATA, narrowed
 
 
 class SpatialRows(NamedTuple):
-    columns: list[Sequence[Any]]  # those between source_id and geom, in the table's order
+    columns: dict[str, Sequence[Any]]  # by name, but for fid, source_id and geom
     wkb: list[bytes]
     bounds: Floats  # of each geometry
     # The rest is for the footprint. A row that straddles the antimeridian has two entries.
@@ -40,19 +41,38 @@ def row_digests(rows: Iterable[tuple[Any, ...]]) -> Array:
     return np.fromiter(map(xxh3_64_intdigest, map(msgspec.msgpack.Encoder().encode, rows)), np.uint64)
 
 
-def feature_rows(features: Features) -> SpatialRows:
-    # Adding 0 turns -0, which SQLite does not keep, into 0. Its driver binds 0 and 1 much faster than booleans.
-    content = [
-        *(storable_texts(list(map(str, texts))) for texts in (features.key, features.name, features.material)),
-        features.rank.tolist(),
-        (features.width_m + 0.0).tolist(),
-        np.where(np.isnan(features.height_m), np.array(None), features.height_m + 0.0).tolist(),
-        features.off_ground.astype(int).tolist(),
-    ]
+def feature_rows(layer: Layer, features: Features) -> SpatialRows:
+    """Rows of a layer's table. An attribute that is empty in them all is left to its column's default."""
     wkb, bounds = _wkb(features.geometry), shapely.bounds(features.geometry)
-    digests, vertices = row_digests(zip(*content, wkb, strict=True)), shapely.get_num_coordinates(features.geometry)
-    bookkeeping = [[0] * len(wkb), vertices.tolist(), digests.view(np.int64).tolist()]
-    return SpatialRows([*bookkeeping, *content], wkb, bounds, bounds, digests, vertices)
+    columns = {"key": _column_values(features.key)}
+    digests = row_digests(zip(columns["key"], wkb, strict=True))
+    for name, column in features.attributes.items():
+        is_given = (column != EMPTY_VALUES[name]) & (column == column)
+        if not is_given.any():
+            continue
+        if name not in layer.attributes:
+            raise ValueError(f"the layer {layer} has no attribute {name}")
+        columns[name] = _column_values(column)
+        if name != "version":  # an edit to tags that we do not read must rebuild nothing
+            digests[is_given] = _mixed(digests[is_given], name, _column_values(column[is_given]))
+    vertices = shapely.get_num_coordinates(features.geometry)
+    columns |= {"duplicate": [0] * len(wkb), "vertices": vertices.tolist(), "digest": digests.view(np.int64).tolist()}
+    return SpatialRows(columns, wkb, bounds, bounds, digests, vertices)
+
+
+def _column_values(column: Array) -> Sequence[Any]:
+    if column.dtype == object:
+        return list(column) if isinstance(column[0], bytes) else storable_texts(list(map(str, column)))
+    # Adding 0 turns -0, which SQLite does not keep, into 0; and booleans into numbers, which its driver binds faster.
+    values: list[Any] = np.where(column == column, column + 0, np.array(None)).tolist()
+    return values
+
+
+def _mixed(digests: Array, name: str, values: Sequence[Any]) -> Array:
+    """Each row's digest with one attribute added, so that the order of the attributes does not matter."""
+    own = {value: xxh3_64_intdigest(msgspec.msgpack.encode((name, value))) | 1 for value in set(values)}
+    mixed: Array = digests * np.fromiter(map(own.__getitem__, values), np.uint64, len(values))
+    return mixed
 
 
 def record_rows(records: list[PlaceRecord]) -> SpatialRows:
@@ -71,7 +91,8 @@ def record_rows(records: list[PlaceRecord]) -> SpatialRows:
         outlines[index] = shapely.multipolygons(shapely.box(*parts[-1].T))
     digests = row_digests(zip(*content, strict=True))[np.concatenate(owners)]
     work = np.ones(len(digests), np.int64)
-    return SpatialRows(content, _wkb(outlines), shapely.bounds(outlines), np.concatenate(parts), digests, work)
+    columns = dict(zip(RECORD_COLUMNS, content, strict=True))
+    return SpatialRows(columns, _wkb(outlines), shapely.bounds(outlines), np.concatenate(parts), digests, work)
 
 
 def block_row(kind: SourceKind, block: Block, encode_raster: Callable[[Block, Array], bytes]) -> BlockRow:

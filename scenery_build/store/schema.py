@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text, text, cast, literal_column
 from sqlalchemy.types import TypeEngine
+from xxhash import xxh3_64_hexdigest
 
-from scenery_build.model.features import Layer
+from scenery_build.model.layers import EMPTY_VALUES, Layer
 from scenery_build.model.records import AIRPORT, NAVAID
 from scenery_build.model.sources import SourceKind
 
-VERSION = 1
+VERSION = 2
 WGS84_SRID = 4326
 RASTER_KINDS = (SourceKind.DEM, SourceKind.LANDCOVER)
 RECORD_TOPICS = (AIRPORT, NAVAID)
@@ -18,6 +19,24 @@ TOPICS = tuple(map(str, (*Layer, *RASTER_KINDS, *RECORD_TOPICS)))
 
 # A GeoPackage knows 64-bit integers only as INTEGER.
 _INT64 = BigInteger().with_variant(Integer(), "sqlite")
+_ATTRIBUTE_TYPES: dict[type, Any] = {str: Text, bytes: LargeBinary, bool: Boolean, int: _INT64, float: Double}
+
+
+def empty_literal(attribute: str) -> str:
+    """The attribute's empty value in SQL. NaN is stored as NULL."""
+    empty = EMPTY_VALUES[attribute]
+    return "NULL" if empty != empty else repr(empty).removeprefix("b")
+
+
+def _attribute_column(name: str) -> Column[Any]:
+    kind, literal = _ATTRIBUTE_TYPES[type(EMPTY_VALUES[name])], empty_literal(name)
+    return Column(name, kind) if literal == "NULL" else _defaulted(kind, name, literal)
+
+
+def _defaulted(kind: Any, name: str, literal: str) -> Column[Any]:
+    """A column that can be added to a table that already has rows."""
+    default = cast(literal_column(literal), kind) if kind is LargeBinary else text(literal)
+    return Column(name, kind, nullable=False, server_default=default)
 
 
 def _required(kind: Any, *names: str) -> list[Column[Any]]:
@@ -30,8 +49,13 @@ class Schema:
     def __init__(self, geometry_type: Callable[[], TypeEngine[Any]], raster_type: TypeEngine[Any]) -> None:
         self.metadata = MetaData()
         self._geometry_type = geometry_type
-        self.version = Table("store_version", self.metadata, *_required(Integer, "version"))
-        self.revision = Table("store_revision", self.metadata, *_required(_INT64, "revision"))
+        self.version = Table(
+            "store_version",
+            self.metadata,
+            *_required(Integer, "version"),
+            _defaulted(Text, "layout", "''"),
+            _defaulted(_INT64, "revision", "0"),
+        )
         self.source = Table(
             "source",
             self.metadata,
@@ -57,10 +81,13 @@ class Schema:
             Column("south", Integer, primary_key=True),
             *_required(LargeBinary, "stamp", "payload"),
         )
-        self.layers = {str(layer): self._layer_table(str(layer)) for layer in Layer}
+        self.layers = {str(layer): self._layer_table(layer) for layer in Layer}
         self.records = {topic: self._record_table(topic) for topic in RECORD_TOPICS}
         self.rasters = {str(kind): self._raster_table(str(kind), raster_type) for kind in RASTER_KINDS}
         self.spatial = self.layers | self.records
+        # A store that records another may lack some of these tables or columns.
+        columns = {name: table.c.keys() for name, table in self.metadata.tables.items()}
+        self.layout = xxh3_64_hexdigest(repr(columns).encode())
 
     def _spatial_table(self, name: str, *members: Column[Any] | Index) -> Table:
         return Table(
@@ -72,17 +99,14 @@ class Schema:
             Column("geom", self._geometry_type(), nullable=False),
         )
 
-    def _layer_table(self, name: str) -> Table:
+    def _layer_table(self, layer: Layer) -> Table:
         return self._spatial_table(
-            name,
-            *_required(Boolean, "duplicate"),  # another row has the same key and wins
+            layer.value,
+            *_required(Boolean, "duplicate"),  # another source's edition of it wins
             *_required(_INT64, "vertices", "digest"),
-            *_required(Text, "key", "name", "material"),
-            *_required(_INT64, "rank"),
-            *_required(Double, "width_m"),
-            Column("height_m", Double),
-            *_required(Boolean, "off_ground"),
-            Index(f"{name}_key", "key"),
+            *_required(Text, "key"),
+            *map(_attribute_column, layer.attributes),
+            Index(f"{layer}_key", "key"),
         )
 
     def _record_table(self, name: str) -> Table:

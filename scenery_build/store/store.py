@@ -11,14 +11,14 @@ import shapely
 
 from scenery_build.geometry.arrays import Array, Bools, Ints
 from scenery_build.geometry.grid import Box, Cell
-from scenery_build.model.features import Features
+from scenery_build.model.features import Features, Layer
 from scenery_build.model.rasters import BLOCK_SIDE, Block, Lattice
 from scenery_build.model.records import PlaceRecord
 from scenery_build.model.sources import Source, SourceKind
 from scenery_build.store import footprints
 from scenery_build.store.columns import SOURCE_COLUMNS, lattice_of, lattice_text, source_of, storable_texts
 from scenery_build.store.database import Database
-from scenery_build.store.queries import FEATURE_COLUMNS, Queries
+from scenery_build.store.queries import Queries
 from scenery_build.store.samples import BLOCK_SHAPE, widened
 from scenery_build.store.schema import TOPICS
 from scenery_build.store.writer import Writer
@@ -75,7 +75,7 @@ class Store:
 
     def revision(self) -> int:
         """A counter that rises in the same transaction as every change to any source."""
-        return max((revision for (revision,) in self._rows(self._queries.revision)), default=0)
+        return int(self._rows(self._queries.revision)[0][0])
 
     def sources(self) -> list[Source]:
         """By kind, then name."""
@@ -86,10 +86,10 @@ class Store:
         parts = []
         for layer in sorted(set(map(str, layers))):
             if rows := self._rows(self._queries.features(layer), _sides(box)):
-                *columns, wkb = zip(*sorted(rows, key=itemgetter(0)), strict=True)
+                keys, wkb, *columns = zip(*sorted(rows, key=itemgetter(0)), strict=True)
                 geometry = shapely.from_wkb(np.array(wkb, object))
                 west, south, east, north = shapely.bounds(geometry).T
-                part = Features.of(geometry, layer=layer, **dict(zip(FEATURE_COLUMNS, columns, strict=True)))
+                part = Features.of(geometry, layer, keys, **dict(zip(Layer(layer).attributes, columns, strict=True)))
                 parts.append(
                     part[(west <= box.east) & (south <= box.north) & (east >= box.west) & (north >= box.south)]
                 )
@@ -159,7 +159,7 @@ class Store:
         self._database.upsert_piece({**_piece_key(stage, cell), "stamp": stamp, "payload": payload})
 
     def _totals(self, column: str) -> dict[str, Array]:
-        packed: dict[str, list[bytes]] = {topic: [] for topic in TOPICS}
+        packed = defaultdict[str, list[bytes]](list, {topic: [] for topic in TOPICS})
         for topic, degrees in self._rows(self._queries.footprints):
             packed[topic].append(degrees)
         return {topic: footprints.total(parts, column) for topic, parts in packed.items()}

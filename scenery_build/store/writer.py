@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from scenery_build.model.features import Features
+from scenery_build.model.features import Features, Layer
 from scenery_build.model.rasters import Block
 from scenery_build.model.records import PlaceRecord
 from scenery_build.model.sources import Source
@@ -44,7 +44,7 @@ class Writer:
         """Those with no geometry are left out."""
         features = features[shapely.get_num_coordinates(features.geometry) > 0]
         for layer in sorted(set(features.layer.tolist())):
-            self._load(str(layer), feature_rows(features[features.layer == layer]))
+            self._load(str(layer), feature_rows(Layer(layer), features[features.layer == layer]))
 
     def add_blocks(self, blocks: Iterable[Block]) -> None:
         topic = str(self.source.kind)
@@ -71,7 +71,8 @@ class Writer:
                 self._duplicates(topic).after_adding(self._id)
             loader.close()
         if keep_source or self.replaces:
-            self._raise_revision()
+            version = self._schema.version
+            self._connection.execute(update(version).values(revision=version.c.revision + 1))
         if not keep_source:
             return
         source = source_row(self.source)
@@ -83,11 +84,6 @@ class Writer:
             degrees = footprint.packed(salt=1 if topic in self._schema.layers else salt)
             row = {"topic": topic, "lattice": lattice, "row_count": footprint.row_count, "degrees": degrees}
             self._connection.execute(insert(self._schema.footprint), {"source_id": self._id, **row})
-
-    def _raise_revision(self) -> None:
-        table, run = self._schema.revision, self._connection.execute
-        if not run(update(table).values(revision=table.c.revision + 1)).rowcount:
-            run(insert(table).values(revision=1))
 
     def _duplicates(self, layer: str) -> Duplicates:
         return Duplicates(self._connection, self._schema.layers[layer], self._schema.footprint)
@@ -111,7 +107,7 @@ class Writer:
         return self._loaders[topic]
 
     def _load(self, topic: str, rows: SpatialRows) -> None:
-        self._loader(topic).append([[self._id] * len(rows.wkb), *rows.columns], rows.wkb, rows.bounds)
+        self._loader(topic).append({"source_id": [self._id] * len(rows.wkb), **rows.columns}, rows.wkb, rows.bounds)
         footprint = self._footprints[topic, ""]
         footprint.row_count += len(rows.wkb)
         footprint.add_digests(rows.boxes, rows.digests)

@@ -1,4 +1,4 @@
-CREATE FUNCTION scenery.airports_within(lon double precision, lat double precision, radius_km double precision)
+CREATE OR REPLACE FUNCTION scenery.airports_within(lon double precision, lat double precision, radius_km double precision)
 RETURNS TABLE (ident text, name text, source text, distance_km double precision, bearing_deg double precision,
     geom geometry)
 LANGUAGE sql STABLE PARALLEL SAFE AS $$

@@ -1,4 +1,4 @@
-CREATE FUNCTION scenery.folder_name(west integer, south integer) RETURNS text
+CREATE OR REPLACE FUNCTION scenery.folder_name(west integer, south integer) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT CASE WHEN west < 0 THEN 'w' ELSE 'e' END || lpad(abs(west)::text, 3, '0')
         || CASE WHEN south < 0 THEN 's' ELSE 'n' END || lpad(abs(south)::text, 2, '0')
@@ -7,7 +7,7 @@ $$;
 COMMENT ON FUNCTION scenery.folder_name IS 'FlightGear''s name for the cell or quad with this south-west corner.';
 
 -- An entry of a footprint is 18 bytes, little-endian: the degree's number in 2, a digest in 8 and an amount in 8.
-CREATE VIEW scenery.coverage AS
+CREATE OR REPLACE VIEW scenery.coverage AS
 WITH unpacked AS MATERIALIZED (
     SELECT topic, degrees || ''::bytea AS entries FROM scenery.footprint  -- joining decompresses it, once
 ), amounts AS (

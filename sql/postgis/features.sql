@@ -1,16 +1,7 @@
-CREATE VIEW scenery.features AS
+CREATE OR REPLACE VIEW scenery.features AS
 SELECT layer, key, feature.name, material, rank, width_m, height_m, off_ground, source.name AS source, geom
 FROM (
-    SELECT 'road' AS layer, * FROM scenery.road
-    UNION ALL SELECT 'railway', * FROM scenery.railway
-    UNION ALL SELECT 'waterway', * FROM scenery.waterway
-    UNION ALL SELECT 'taxiway', * FROM scenery.taxiway
-    UNION ALL SELECT 'lake', * FROM scenery.lake
-    UNION ALL SELECT 'river', * FROM scenery.river
-    UNION ALL SELECT 'landuse', * FROM scenery.landuse
-    UNION ALL SELECT 'apron', * FROM scenery.apron
-    UNION ALL SELECT 'patch', * FROM scenery.patch
-    UNION ALL SELECT 'land', * FROM scenery.land
+    {every_layer}
 ) AS feature
 JOIN scenery.source ON source.id = feature.source_id
 WHERE NOT duplicate;
@@ -18,7 +9,7 @@ WHERE NOT duplicate;
 COMMENT ON VIEW scenery.features IS
     'Every vector feature as a build sees it: once, even if several extracts hold it.';
 
-CREATE FUNCTION scenery.quad_box(quad text) RETURNS geometry
+CREATE OR REPLACE FUNCTION scenery.quad_box(quad text) RETURNS geometry
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
     parts text[] := regexp_match(lower(quad), '^([ew])([01][0-9]0)([ns])([0-9]0)$');
@@ -34,7 +25,7 @@ $$;
 
 COMMENT ON FUNCTION scenery.quad_box IS 'The outline of a 10-degree quad, such as w160n20.';
 
-CREATE FUNCTION scenery.quad_features(quad text) RETURNS SETOF scenery.features
+CREATE OR REPLACE FUNCTION scenery.quad_features(quad text) RETURNS SETOF scenery.features
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
     SELECT * FROM scenery.features WHERE ST_Intersects(geom, scenery.quad_box(quad))
 $$;

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scenery_build.ingest.osm import extract
+from scenery_build.ingest.osm.measures import parse_length_m
 from scenery_build.ingest.osm.rings import assembled
-from scenery_build.ingest.osm.tags import parse_width_m
 from scenery_build.ingest.report import Notes
 from tests.support.shared import shared
 
@@ -55,7 +55,7 @@ def test_tags_give_layers_materials_and_widths(shop):
     [("7", 7), (" 7.5 M", 7.5), ("7,5m", 7.5), ("20'", 6.096), ("20'6\"", 6.248), ("narrow", None), ("3;4", None)],
 )
 def test_widths(text, metres):
-    assert parse_width_m(text) == metres
+    assert parse_length_m(text) == metres
 
 
 def test_bridges_and_tunnels_are_off_the_ground(shop):

@@ -1,6 +1,6 @@
 """What goes into either kind of store comes out bit for bit."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +8,7 @@ import shapely
 
 from scenery_build.geometry.grid import WORLD, Box, Cell
 from scenery_build.model.features import Features, Layer
+from scenery_build.model.layers import EMPTY_VALUES
 from scenery_build.model.rasters import NO_CLASS, Lattice
 from scenery_build.model.records import AIRPORT, NAVAID
 from scenery_build.model.sources import Source, SourceKind
@@ -33,8 +34,8 @@ def test_features_keep_every_column_and_sort_by_layer_then_key(store):
     )
     put(store, SourceKind.OSM, "a", features=given[np.array([4, 1, 3, 0, 2])])
     found = store.features(Layer, WORLD)
-    for column in fields(Features):
-        np.testing.assert_array_equal(getattr(found, column.name), getattr(given, column.name), strict=True)
+    for name in ("layer", "key", "geometry", *EMPTY_VALUES):
+        np.testing.assert_array_equal(getattr(found, name), getattr(given, name), strict=True)
     assert store.features([Layer.PATCH], WORLD).key.tolist() == ["1"]
 
 
@@ -45,7 +46,7 @@ def test_a_box_meets_exactly_though_the_index_is_float32(store):
 
 
 def test_text_that_a_database_cannot_hold_is_mended_alike(store):
-    features = replace(roads(a=[(0, 0), (1, 1)]), name=np.array(["a\0b"], object))
+    features = replace(roads(a=[(0, 0), (1, 1)]), attributes={"name": np.array(["a\0b"], object)})
     for _ in range(2):
         put(store, SourceKind.OSM, "caf\udce9.osm", features=features)
     assert store.features([Layer.ROAD], WORLD).name.tolist() == ["a\ufffdb"]

@@ -112,8 +112,8 @@ def test_a_newer_or_damaged_store_says_so(filled):
     ask(filled, "UPDATE dem SET rast = substr(rast, 1, 7)")
     with open_store(filled) as store, pytest.raises(StoreError, match="is damaged: a raster block"):
         store.blocks(SourceKind.DEM, SECONDS_3, range(1), range(1))
-    ask(filled, "UPDATE store_version SET version = 2")
-    with pytest.raises(StoreError, match=r"version 2, and this program reads 1\. Upgrade"):
+    ask(filled, "UPDATE store_version SET version = 3")
+    with pytest.raises(StoreError, match=r"version 3, and this program reads 2\. Upgrade"):
         open_store(filled)
     filled.write_bytes(filled.read_bytes()[:20_000])
     with pytest.raises(StoreError, match=r"is damaged.*Ingest the sources into a new one"):

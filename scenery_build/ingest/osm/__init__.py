@@ -1,4 +1,4 @@
-"""OpenStreetMap's roads, railways, water and land use."""
+"""OpenStreetMap's roads, water, land use, buildings and whatever else the rules ask for."""
 
 from collections.abc import Iterator
 
@@ -30,6 +30,7 @@ def read_osm(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes)
     else:
         batches = read_extract(file, classifier, notes)
     for features in batches:
-        layers = features.layer.tolist()
-        notes.counts.update({_NOUNS.get(layer, f"{layer}s"): layers.count(layer) for layer in sorted(set(layers))})
-        yield features
+        if len(features):
+            layer = features.layer[0]
+            notes.counts[_NOUNS.get(layer, f"{layer.replace('_', ' ')}s")] += len(features)
+            yield features

@@ -1,12 +1,15 @@
 """Geofabrik's shapefiles, whose class column stands for a tag."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from scenery_build.errors import InputError
 from scenery_build.ingest import shapes
-from scenery_build.ingest.osm.tags import Classifier, area_attributes, features_of, line_attributes
+from scenery_build.ingest.osm.tags import Classifier, Shape, TagTable
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.report import Notes
 from scenery_build.model.features import Features
@@ -35,25 +38,19 @@ def read_shapefile(file: InputFile, classifier: Classifier, options: IngestOptio
                 f"{file} has no `fclass`, `type` or `highway` column, so it is not an OSM shapefile, or its .dbf is "
                 "missing. Land polygons go to `ingest coastline`."
             )
-        for geometry, rows in source.batches(notes, 2 if source.holds_polygons else 1):
-            taken, found = [], []
-            for index, row in enumerate(rows):
-                tag = _tags(row.properties, _AREA_KEYS if source.holds_polygons else _LINE_KEYS).get
-                line_rule, area_rule = classifier.rules_for(tag)
-                # The key of a whole line is its way's, so that a PBF of the same place does not double it.
-                is_whole = all(other is not row for other in (*rows[index - 1 : index], *rows[index + 1 : index + 2]))
-                if line_rule and not source.holds_polygons:
-                    way = tag("osm_id") if is_whole else None
-                    key = f"way/{way}" if way else f"line/{shapes.content_keys(geometry[index : index + 1])[0]}"
-                    found.append(line_attributes(line_rule, key, tag))
-                elif area_rule and source.holds_polygons:
-                    key = f"area/{shapes.content_keys(geometry[index : index + 1])[0]}"
-                    found.append(area_attributes(area_rule, key, tag))
-                else:
-                    continue
-                taken.append(index)
-            if found:
-                yield features_of(geometry[taken], found)
+        shape, keys = (Shape.AREA, _AREA_KEYS) if source.holds_polygons else (Shape.LINE, _LINE_KEYS)
+        for geometry, rows in source.batches(notes, shape):
+            tags = [_tags(row.properties, keys) for row in rows]
+            asked = [tuple(pair for pair in own.items() if pair[0] in classifier.keys) for own in tags]
+            table = TagTable.of(asked, [own.get("name", "") for own in tags], tuple)
+            feature_keys = np.array([f"{shape.name.lower()}/{key}" for key in shapes.content_keys(geometry)], object)
+            # The key of a whole line is its way's, so that a PBF of the same place does not double it.
+            parts = Counter(row.number for row in rows)
+            for index, (row, own) in enumerate(zip(rows, tags, strict=True)):
+                if shape is Shape.LINE and parts[row.number] == 1 and own.get("osm_id"):
+                    feature_keys[index] = f"way/{own['osm_id']}"
+            for selection in classifier.select(shape, table):
+                yield selection.features(geometry[selection.objects], feature_keys[selection.objects].tolist())
 
 
 def _tags(properties: dict[str, Any], keys: tuple[str, ...]) -> dict[str, str]:

@@ -1,74 +1,126 @@
 """Multipolygons, kept on disk from the pass that finds them until their ways have been read."""
 
+import functools
 import itertools
-import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
-from osmium.osm import Relation
+import shapely
 
+from scenery_build.geometry.arrays import Array, Bools, Ints
+from scenery_build.ingest.osm.listing import Listing, tag_table
 from scenery_build.ingest.osm.rings import assembled
-from scenery_build.ingest.osm.tags import Attributes, features_of
+from scenery_build.ingest.osm.tags import Classifier, Selection, Shape
 from scenery_build.ingest.report import Notes
 from scenery_build.model.features import Features
 
 _POINTS_AT_ONCE = 250_000
-_LINE_HEADER_BYTES = 9
+
+
+class MemberWay(NamedTuple):
+    id: int
+    version: int
+    points: bytes
+
+
+class _Multipolygon(NamedTuple):
+    key: str
+    version: int
+    tags: bytes
+    area: shapely.Geometry
+
+
+class Members:
+    """The ways that multipolygons are made of."""
+
+    def __init__(self, by_surface: dict[str, list[Ints]], every: list[Ints]) -> None:
+        self._by_surface = {surface: np.unique(np.concatenate(ids)) for surface, ids in by_surface.items()}
+        self._every = np.unique(np.concatenate([np.empty(0, np.int64), *every]))
+
+    def include(self, way_ids: Ints) -> Bools:
+        """For each way, whether it is one."""
+        return _among(way_ids, self._every)
+
+    def stand_for(self, selection: Selection, way_ids: Ints) -> Bools:
+        """Whether a multipolygon already gives each way's area. Taken by itself, a lake's shore floods its islands."""
+        surfaces, found = _surfaces(selection), np.zeros(len(way_ids), bool)
+        for surface in self._by_surface.keys() & set(surfaces.tolist()):
+            found |= (surfaces == surface) & _among(way_ids, self._by_surface[surface])
+        return found
 
 
 class Multipolygons:
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+    def __init__(self, database: sqlite3.Connection, classifier: Classifier) -> None:
+        self._database, self._classifier = database, classifier
+        self._ways: list[Ints] = []
+        self._ways_by_surface: dict[str, list[Ints]] = defaultdict(list)
         database.executescript(
             """
-            CREATE TABLE relation (id INTEGER PRIMARY KEY, material, attributes);
+            CREATE TABLE relation (id INTEGER PRIMARY KEY, version, tags);
             CREATE TABLE member (relation, way, is_inner, PRIMARY KEY (relation, way)) WITHOUT ROWID;
-            CREATE INDEX member_way ON member (way);
-            CREATE TABLE way (id INTEGER PRIMARY KEY, wkb);
+            CREATE TABLE way (id INTEGER PRIMARY KEY, version, points);
             """
         )
 
-    def add(self, relation: Relation, attributes: Attributes) -> None:
-        row = relation.id, attributes.material, json.dumps(attributes)
-        self._database.execute("INSERT OR REPLACE INTO relation VALUES (?, ?, ?)", row)
-        ways = [(row[0], member.ref, member.role == "inner") for member in relation.members if member.type == "w"]
-        self._database.executemany("INSERT OR IGNORE INTO member VALUES (?, ?, ?)", ways)
+    def add(self, relations: Listing) -> None:
+        """Keeps those that a rule asks for."""
+        members_of = functools.cache(relations.member_ways)
+        by_surface, wanted = defaultdict[str, list[int]](list), set()
+        for selection in self._classifier.select(Shape.AREA, tag_table(relations.tags, self._classifier.keys)):
+            # What fills a courtyard is a building of its own, whereas a hole tagged as water is still a hole.
+            with_holes = "material" in selection.layer.attributes
+            for row, surface in zip(selection.objects.tolist(), _surfaces(selection), strict=True):
+                by_surface[surface] += [way for way, is_inner in members_of(row) if with_holes or not is_inner]
+                wanted.add(row)
+        rows = [(int(relations.ids[row]), int(relations.versions[row]), relations.tags[row]) for row in wanted]
+        members = [(int(relations.ids[row]), *member) for row in wanted for member in members_of(row)]
+        self._database.executemany("INSERT OR REPLACE INTO relation VALUES (?, ?, ?)", rows)
+        self._database.executemany("INSERT OR IGNORE INTO member VALUES (?, ?, ?)", members)
+        self._ways.append(np.array([way for _, way, _ in members], np.int64))
+        for surface, ways in by_surface.items():
+            self._ways_by_surface[surface].append(np.array(ways, np.int64))
 
-    def way_ids(self) -> Iterator[int]:
-        """In rising order."""
-        return (way for (way,) in self._database.execute("SELECT DISTINCT way FROM member ORDER BY way"))
+    def members(self) -> Members:
+        """Of all that have been added."""
+        return Members(self._ways_by_surface, self._ways)
 
-    def offer(self, ways: Iterable[tuple[int, bytes]]) -> None:
-        """Keeps those of these whole ways that are members."""
-        self._database.executemany(
-            "INSERT OR REPLACE INTO way SELECT ?1, ?2 WHERE EXISTS (SELECT 1 FROM member WHERE way = ?1)", ways
-        )
+    def add_ways(self, ways: Iterable[MemberWay]) -> None:
+        """Takes the whole ways that are members."""
+        self._database.executemany("INSERT OR REPLACE INTO way VALUES (?, ?, ?)", ways)
 
-    def stand_for(self, way: int, material: str) -> bool:
-        """Whether a multipolygon already gives this way's area. Taken by itself, a lake's shore floods its islands."""
-        query = "SELECT 1 FROM member JOIN relation ON id = relation WHERE way = ? AND material = ?"
-        return self._database.execute(query, (way, material)).fetchone() is not None
-
-    def features(self, notes: Notes) -> Iterator[Features]:
+    def features(self, key_of: Callable[[int], str], notes: Notes) -> Iterator[Features]:
+        """The areas of them all, a batch at a time."""
         members = self._database.execute(
-            """SELECT attributes, wkb, is_inner FROM member JOIN relation ON relation.id = relation
-            LEFT JOIN way ON way.id = way ORDER BY relation, way"""
+            """SELECT relation, relation.version, tags, points, is_inner FROM member
+            JOIN relation ON relation.id = relation LEFT JOIN way ON way.id = way ORDER BY relation, way"""
         )
-        areas, rows, points = [], [], 0
-        for document, group in itertools.groupby(members, itemgetter(0)):
-            attributes = Attributes(*json.loads(document))
-            ways = [
-                (wkb and np.frombuffer(wkb, offset=_LINE_HEADER_BYTES).reshape(-1, 2), bool(is_inner))
-                for _, wkb, is_inner in group
-            ]
-            if (area := assembled(ways, attributes.key, notes)) is not None:
-                areas.append(area)
-                rows.append(attributes)
-                points += sum(len(way) for way, _ in ways if way is not None)
-            if points > _POINTS_AT_ONCE:
-                yield features_of(np.array(areas), rows)
-                areas, rows, points = [], [], 0
-        if rows:
-            yield features_of(np.array(areas), rows)
+        batch, point_count = [], 0
+        for (number, version, tags), group in itertools.groupby(members, itemgetter(0, 1, 2)):
+            ways = [(points and np.frombuffer(points).reshape(-1, 2), bool(inner)) for *_, points, inner in group]
+            if (area := assembled(ways, key := key_of(number), notes)) is not None:
+                batch.append(_Multipolygon(key, version, tags, area))
+                point_count += sum(len(way) for way, _ in ways if way is not None)
+            if point_count > _POINTS_AT_ONCE:
+                yield from self._features_of(batch)
+                batch, point_count = [], 0
+        if batch:
+            yield from self._features_of(batch)
+
+    def _features_of(self, batch: list[_Multipolygon]) -> Iterator[Features]:
+        keys, versions, tags, areas = (np.array(column, object) for column in zip(*batch, strict=True))
+        for selection in self._classifier.select(Shape.AREA, tag_table(tags.tolist(), self._classifier.keys)):
+            rows = selection.objects
+            yield selection.features(areas[rows], keys[rows].tolist(), versions[rows])
+
+
+def _surfaces(selection: Selection) -> Array:
+    """What each area is made of: its material, or for want of one its layer."""
+    return selection.attributes.get("material", np.full(len(selection.objects), selection.layer.value, object))
+
+
+def _among(ids: Ints, rising: Ints) -> Bools:
+    return np.asarray(np.searchsorted(rising, ids, "right") > np.searchsorted(rising, ids))

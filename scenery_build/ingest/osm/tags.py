@@ -1,98 +1,159 @@
-"""From tags to rules, and from rules to features."""
+"""From tags to layers and attributes. Objects with the same tags, as most buildings have, are looked at once."""
 
 import functools
-import re
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from enum import IntEnum
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 import shapely
 
-from scenery_build.geometry.arrays import Geometries
-from scenery_build.geometry.geodesy import FOOT_M
+from scenery_build.geometry.arrays import Array, Bools, Geometries, Ints
 from scenery_build.ingest import shapes
-from scenery_build.model.features import Features
-from scenery_build.settings.rules import AreaRule, LineRule, Rule, Rules
+from scenery_build.ingest.osm.measures import parse_length_m, parse_number
+from scenery_build.model.features import Features, attribute_column
+from scenery_build.model.layers import EMPTY_VALUES, AttributeValue, Layer
+from scenery_build.settings.rules import ANY_VALUE, Rule, Rules, TagChoices
 
-TagOf = Callable[[str], str | None]
-AnyRule = TypeVar("AnyRule", bound=Rule)
+Tags = tuple[tuple[str, str], ...]
+_Value = TypeVar("_Value", bound=Hashable)
 
-_NO = frozenset({None, "", "no", "false", "0"})
-_METRES = re.compile(r"(\d+(?:[.,]\d+)?) *(?:m|met(?:er|re)s?)?")
-_FEET = re.compile(r"(\d+(?:[.,]\d+)?) *(?:ft|feet|foot|')\.?(?: *(\d+(?:\.\d+)?) *(?:\"|''|in))?")
+_NO = frozenset({"", "no", "false", "0"})
 
 
-class Attributes(NamedTuple):
-    """The columns of `Features` that tags give."""
+class Shape(IntEnum):
+    """By its number of dimensions."""
 
-    layer: str
-    key: str
-    name: str
-    material: str
-    rank: int
-    width_m: float
-    off_ground: bool
+    POINT = 0
+    LINE = 1
+    AREA = 2
+
+
+class TagTable(NamedTuple):
+    """The tags of many objects."""
+
+    distinct: list[Tags]  # with only the keys that the rules ask about
+    row: Ints  # of each object in `distinct`
+    name: Array  # of each object
+
+    @classmethod
+    def of(cls, tags: Iterable[_Value], names: list[str], parse: Callable[[_Value], Tags]) -> "TagTable":
+        """`tags` has a value for each object, and `parse` is called once for each distinct one."""
+        tags = list(tags)
+        row_of = {value: row for row, value in enumerate(dict.fromkeys(tags))}
+        rows = np.fromiter(map(row_of.__getitem__, tags), np.int64, len(tags))
+        return cls(list(map(parse, row_of)), rows, np.array(names, object))
+
+    def having(self, key: str, value: str) -> Bools:
+        """For each object, whether it has this tag."""
+        found: Bools = np.array([(key, value) in tags for tags in self.distinct], bool)[self.row]
+        return found
+
+
+class Selection(NamedTuple):
+    """The objects of a `TagTable` that belong in one layer."""
+
+    layer: Layer
+    objects: Ints  # rising
+    attributes: dict[str, Array]  # a value for each of them
+
+    def taken(self, rows: Ints | Bools) -> "Selection":
+        """Those at these places in `objects`."""
+        attributes = {name: column[rows] for name, column in self.attributes.items()}
+        return Selection(self.layer, self.objects[rows], attributes)
+
+    def features(self, geometry: Geometries, keys: list[str], versions: Ints | int = 0) -> Features:
+        """What is empty is left out. What reaches past 180 degrees is cut there, with keys such as way/7#2."""
+        features = Features.of(geometry, self.layer.value, keys, **self.attributes | {"version": versions})
+        reach_deg = np.abs(shapely.bounds(geometry)).max(axis=1, initial=0)
+        parts = [features[reach_deg <= 180]]
+        for index in np.flatnonzero(reach_deg > 180):
+            pieces, _ = shapes.on_globe(geometry[[index]], shapely.get_dimensions(geometry[index]))
+            copies = features[np.full(len(pieces), index)]
+            copies.key[1:] += [f"#{number}" for number in range(2, len(pieces) + 1)]
+            parts.append(replace(copies, geometry=pieces))
+        return Features.joined(parts)
 
 
 class Classifier:
     def __init__(self, rules: Rules) -> None:
-        self._rules = rules
-        self.line_tags, self.area_tags = _pairs(rules.lines), _pairs(rules.areas)
-        self._keys = sorted({key for key, _ in self.line_tags + self.area_tags})
-        self._matches = functools.lru_cache(2**16)(self._first_matches)
+        self.rules = {Shape.POINT: rules.points, Shape.LINE: rules.lines, Shape.AREA: rules.areas}
+        self._readings = rules.attributes
+        self._rules_of_key: dict[tuple[Shape, str], list[int]] = defaultdict(list)
+        self._attributes_of_key: dict[str, list[str]] = defaultdict(list)
+        self.keys = {"area", "ref"}  # all that is asked about, but for the name
+        for shape, own in self.rules.items():
+            for number, rule in enumerate(own):
+                self.keys.update(rule.tags, rule.also, rule.unless)
+                for key in rule.tags:
+                    self._rules_of_key[shape, key].append(number)
+        for name, keys in rules.attributes.items():
+            self.keys.update(keys)
+            for key in keys:
+                self._attributes_of_key[key].append(name)
+        self._matches = functools.lru_cache(2**16)(self._match)
 
-    def rules_for(self, tag: TagOf) -> tuple[LineRule | None, AreaRule | None]:
-        return self._matches(*map(tag, self._keys))
+    def select(self, shape: Shape, table: TagTable) -> Iterator[Selection]:
+        """For each layer that any of the objects belongs in, if it has this shape."""
+        by_layer: dict[Layer, dict[int, dict[str, AttributeValue]]] = defaultdict(dict)
+        for row, tags in enumerate(table.distinct):
+            for layer, values in self._matches(shape, tags):
+                by_layer[layer][row] = values
+        for layer, found in sorted(by_layer.items()):
+            place = np.full(len(table.distinct), -1)
+            place[list(found)] = np.arange(len(found))
+            objects = np.flatnonzero(place[table.row] >= 0)
+            places, attributes = place[table.row[objects]], {}
+            for name in sorted(set().union(*found.values())):
+                column = [values.get(name, EMPTY_VALUES[name]) for values in found.values()]
+                attributes[name] = attribute_column(name, len(found), column)[places]
+            name_given = attributes.get("name", "")
+            attributes["name"] = np.where(name_given != "", name_given, table.name[objects])
+            yield Selection(layer, objects, attributes)
 
-    def _first_matches(self, *values: str | None) -> tuple[LineRule | None, AreaRule | None]:
-        tags = dict(zip(self._keys, values, strict=True))
+    def _match(self, shape: Shape, pairs: Tags) -> list[tuple[Layer, dict[str, AttributeValue]]]:
+        tags, found = dict(pairs), {}
+        for number in sorted({number for key in tags for number in self._rules_of_key.get((shape, key), ())}):
+            rule = self.rules[shape][number]
+            kinds = _values_among(tags, rule.tags)
+            if not kinds or rule.rivals in found or _values_among(tags, rule.unless):
+                continue
+            if len(_values_among(tags, rule.also)) == len(rule.also):
+                found[rule.rivals] = rule.layer, self._attributes(rule, kinds[0], tags)
+        return list(found.values())
 
-        def first(rules: Sequence[AnyRule]) -> AnyRule | None:
-            return next((rule for rule in rules if any(tags[key] in rule.tags[key] for key in rule.tags)), None)
-
-        return first(self._rules.lines), first(self._rules.areas)
-
-
-def line_attributes(rule: LineRule, key: str, tag: TagOf) -> Attributes:
-    width_m = rule.width_m
-    if rule.width_range_m and (text := tag("width")):
-        tagged_m = parse_width_m(text)
-        if tagged_m and rule.width_range_m[0] <= tagged_m <= rule.width_range_m[1]:
-            width_m = tagged_m
-    off_ground = tag("bridge") not in _NO or tag("tunnel") not in _NO
-    # A taxiway's signs show its letter.
-    name = (rule.layer == "taxiway" and tag("ref")) or tag("name") or ""
-    return Attributes(rule.layer, key, name, rule.material, rule.rank, width_m, off_ground)
-
-
-def area_attributes(rule: AreaRule, key: str, tag: TagOf) -> Attributes:
-    hidden = tag("tunnel") not in _NO or tag("covered") == "yes" or tag("location") in ("underground", "roof")
-    return Attributes(rule.layer, key, tag("name") or "", rule.material, rule.rank, 0.0, hidden)
-
-
-def features_of(geometry: Geometries, rows: Sequence[Attributes]) -> Features:
-    """What reaches past 180 degrees is cut there, and its further pieces get keys such as way/7#2."""
-    features = Features.of(geometry, **dict(zip(Attributes._fields, zip(*rows, strict=True), strict=False)))
-    over = (np.abs(shapely.bounds(geometry)) > 180).any(axis=1)
-    parts = [features[~over]]
-    for index in np.flatnonzero(over):
-        pieces, _ = shapes.on_globe(geometry[[index]], shapely.get_dimensions(geometry[index]))
-        copies = features[np.full(len(pieces), index)]
-        copies.key[1:] += [f"#{number}" for number in range(2, len(pieces) + 1)]
-        parts.append(replace(copies, geometry=pieces))
-    return Features.joined(parts)
+    def _attributes(self, rule: Rule, kind: str, tags: Mapping[str, str]) -> dict[str, AttributeValue]:
+        values: dict[str, AttributeValue | None] = {
+            name: _read(name, self._readings[name], tags)
+            for key in tags
+            for name in self._attributes_of_key.get(key, ())
+        }
+        width_m, limits_m = values.get("width_m"), rule.width_range_m
+        if not (isinstance(width_m, float) and limits_m and limits_m[0] <= width_m <= limits_m[1]):
+            values["width_m"] = rule.width_m
+        values |= {"kind": rule.kind or kind, "material": rule.material, "rank": rule.rank}
+        if rule.layer in (Layer.TAXIWAY, Layer.TAXILANE):
+            values["name"] = tags.get("ref")  # its signs show its letter
+        return {name: value for name, value in values.items() if value is not None and name in rule.layer.attributes}
 
 
-def parse_width_m(text: str) -> float | None:
-    """Such as 7.5, 7,5, 7 m, 20 ft or 20'6". None for anything else."""
-    text = text.strip().lower()
-    if match := _METRES.fullmatch(text):
-        return float(match[1].replace(",", "."))
-    if match := _FEET.fullmatch(text):
-        return round((float(match[1].replace(",", ".")) + float(match[2] or 0) / 12) * FOOT_M, 3)
+def _values_among(tags: Mapping[str, str], choices: TagChoices) -> list[str]:
+    return [
+        value
+        for key, values in choices.items()
+        if (value := tags.get(key)) is not None and (value in values or (ANY_VALUE in values and value not in _NO))
+    ]
+
+
+def _read(name: str, keys: TagChoices | tuple[str, ...], tags: Mapping[str, str]) -> AttributeValue | None:
+    if isinstance(keys, dict):
+        return bool(_values_among(tags, keys))
+    for text in filter(None, map(tags.get, keys)):
+        if isinstance(EMPTY_VALUES[name], str):
+            return text
+        number = parse_length_m(text) if name.endswith("_m") else parse_number(text)
+        if number is not None:
+            return number if isinstance(EMPTY_VALUES[name], float) else round(number)
     return None
-
-
-def _pairs(rules: Sequence[Rule]) -> list[tuple[str, str]]:
-    return sorted({(key, value) for rule in rules for key, values in rule.tags.items() for value in values})

@@ -1,104 +1,97 @@
-"""Ways as lines and areas, a batch at a time."""
+"""Ways as lines and areas, many at a time."""
 
-import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
-import osmium
 import shapely
-from osmium.osm import NodeRef, Way
 
+from scenery_build.geometry.arrays import Bools, Floats, Ints, offsets_of, row_of_each
 from scenery_build.ingest import shapes
-from scenery_build.ingest.osm.relations import Multipolygons
-from scenery_build.ingest.osm.tags import Attributes, Classifier, area_attributes, features_of, line_attributes
+from scenery_build.ingest.osm.listing import WayNodes
+from scenery_build.ingest.osm.tags import Selection
 from scenery_build.ingest.report import Notes
 from scenery_build.model.features import Features
 from scenery_build.model.sources import Repair
 
-Point = tuple[float, float]
 
-_BYTES_AT_ONCE = 4 * 2**20
-_HEADER_BYTES, _POINT_BYTES = 9, 16
+class Stretches(NamedTuple):
+    """The runs of a way's nodes that the file has, with no point twice in a row. A whole way is one, or none."""
 
+    way: Ints  # rising
+    first_node: Ints  # its place in the way
+    offsets: Ints
+    points: Floats
 
-class WayReader:
-    def __init__(
-        self,
-        classifier: Classifier,
-        multipolygons: Multipolygons,
-        new_node: Callable[[int], Point | None],
-        notes: Notes,
-    ) -> None:
-        """`new_node` places the negative ids that an editor gives, which osmium does not index."""
-        self._classifier, self._multipolygons, self._new_node, self._notes = classifier, multipolygons, new_node, notes
-        self._line_of = osmium.geom.WKBFactory().create_linestring
-        self._whole: list[tuple[int, bytes]] = []
-        self._lines: list[tuple[bytes, Attributes]] = []
-        self._areas: list[tuple[bytes, Attributes]] = []
+    @classmethod
+    def of(cls, nodes: WayNodes) -> "Stretches":
+        """Those with at least two points."""
+        way, is_known = row_of_each(nodes.offsets), ~np.isnan(nodes.points[:, 0])
+        follows = np.zeros(len(way), bool)
+        follows[1:] = is_known[:-1] & (way[1:] == way[:-1])
+        is_first, is_kept = is_known & ~follows, is_known.copy()
+        lon, lat = nodes.points.T
+        is_kept[1:] &= ~follows[1:] | (lon[1:] != lon[:-1]) | (lat[1:] != lat[:-1])
+        firsts = np.flatnonzero(is_first)
+        offsets = np.append(np.flatnonzero(is_first[is_kept]), is_kept.sum())
+        every = cls(way[firsts], firsts - nodes.offsets[way[firsts]], offsets, nodes.points[is_kept])
+        return every.taken(np.flatnonzero(np.diff(offsets) > 1))
 
-    def features(self, ways: Iterable[Way], new_key: Callable[[int], str]) -> Iterator[Features]:
-        held_bytes = 0
-        for way in ways:
-            held_bytes += self._take(way, new_key)
-            if held_bytes > _BYTES_AT_ONCE:
-                yield from self._flushed()
-                held_bytes = 0
-        yield from self._flushed()
+    def taken(self, rows: Ints) -> "Stretches":
+        """Those at these places."""
+        counts = np.diff(self.offsets)[rows]
+        offsets = offsets_of(counts)
+        places = np.repeat(self.offsets[rows] - offsets[:-1], counts) + np.arange(offsets[-1])
+        return Stretches(self.way[rows], self.first_node[rows], offsets, self.points.take(places, axis=0))
 
-    def _take(self, way: Way, new_key: Callable[[int], str]) -> int:
-        number, tag = way.id, way.tags.get
-        line_rule, area_rule = self._classifier.rules_for(tag)
-        key = f"way/{number}" if number > 0 else new_key(number)
-        is_whole = True
-        try:
-            runs = {0: bytes.fromhex(self._line_of(way))}
-        except (osmium.InvalidLocationError, RuntimeError):
-            runs, is_whole = self._runs(way)
-        if is_whole and runs:
-            self._whole.append((number, runs[0]))
-        if line_rule and not (way.is_closed() and tag("area") == "yes"):
-            for start, wkb in runs.items():
-                self._lines.append((wkb, line_attributes(line_rule, f"{key}+{start}" if start else key, tag)))
-            if not (is_whole and runs):
-                self._notes.repaired(Repair("no-length" if is_whole else "cut-way", key))
-        if area_rule and not self._multipolygons.stand_for(number, area_rule.material):
-            if is_whole and runs and _is_ring(runs[0]):
-                self._areas.append((runs[0], area_attributes(area_rule, key, tag)))
-            elif not line_rule:
-                self._notes.repaired(Repair("open-ring" if is_whole else "cut-area", key))
-        return sum(map(len, runs.values()))
-
-    def _runs(self, way: Way) -> tuple[dict[int, bytes], bool]:
-        """Each stretch of nodes that the file has, by the index of its first; and whether it has them all."""
-        points = [self._place(node) for node in way.nodes]
-        runs = {}
-        for is_known, group in itertools.groupby(enumerate(points), lambda pair: pair[1] is not None):
-            starts, stretch = zip(*group, strict=True)
-            line = [point for point, _ in itertools.groupby(stretch)]
-            if is_known and len(line) > 1:
-                runs[starts[0]] = shapely.linestrings(line).wkb
-        return runs, None not in points
-
-    def _place(self, node: NodeRef) -> Point | None:
-        if node.location.valid():
-            return node.lon, node.lat
-        return self._new_node(node.ref) if node.ref < 0 else None
-
-    def _flushed(self) -> Iterator[Features]:
-        self._multipolygons.offer(self._whole)
-        if self._lines:
-            wkb, rows = zip(*self._lines, strict=True)
-            yield features_of(shapes.unbroken(shapely.from_wkb(np.array(wkb, object))), rows)
-        if self._areas:
-            wkb, rows = zip(*self._areas, strict=True)
-            points, ring_of = shapely.get_coordinates(shapely.from_wkb(np.array(wkb, object)), return_index=True)
-            polygons = shapes.unbroken(shapely.polygons(shapely.linearrings(points, indices=ring_of)))
-            polygons = shapes.repaired(polygons, self._notes, lambda index: rows[index].key)
-            features = features_of(polygons, rows)
-            yield features[~shapely.is_empty(features.geometry)]
-        self._whole, self._lines, self._areas = [], [], []
+    def are_rings(self) -> Bools:
+        """For each, whether it closes around three points or more."""
+        closes = (self.points[self.offsets[:-1]] == self.points[self.offsets[1:] - 1]).all(axis=1)
+        return np.asarray(closes & (np.diff(self.offsets) >= 4))
 
 
-def _is_ring(wkb: bytes) -> bool:
-    points = wkb[_HEADER_BYTES:]
-    return len(points) >= 4 * _POINT_BYTES and points[:_POINT_BYTES] == points[-_POINT_BYTES:]
+class Ways:
+    """Some of a file's ways."""
+
+    def __init__(self, nodes: WayNodes, versions: Ints, keys_of: Callable[[Ints], list[str]], notes: Notes) -> None:
+        """`keys_of` gives the keys of the ways at some places."""
+        self._versions, self._keys_of, self._notes = versions, keys_of, notes
+        self._stretches, count = Stretches.of(nodes), len(versions)
+        self._is_whole = np.diff(offsets_of(np.isnan(nodes.points[:, 0]).astype(np.int64))[nodes.offsets]) == 0
+        self._has_length = np.bincount(self._stretches.way, minlength=count) > 0
+        self.is_ring = np.zeros(count, bool)
+        self.is_ring[self._stretches.way] = self._stretches.are_rings() & self._is_whole[self._stretches.way]
+        ids = np.append(nodes.ids, 0)
+        self.is_closed = (ids[nodes.offsets[:-1]] == ids[nodes.offsets[1:] - 1]) & (np.diff(nodes.offsets) > 0)
+
+    def whole_lines(self, wanted: Bools) -> Iterator[tuple[int, Floats]]:
+        """The place and the points of each wanted way that the file has all of."""
+        lines = self._stretches.taken(np.flatnonzero((wanted & self._is_whole)[self._stretches.way]))
+        return zip(lines.way.tolist(), np.split(lines.points, lines.offsets[1:-1]), strict=False)
+
+    def lines(self, selection: Selection) -> Features:
+        """A feature for each stretch; one that starts at a way's fourth node has a key such as way/7+3."""
+        ways = selection.objects
+        self._report(ways[~(self._is_whole & self._has_length)[ways]], "no-length", "cut-way")
+        lines = self._stretches.taken(np.flatnonzero(np.isin(self._stretches.way, ways)))
+        keys = self._keys_of(lines.way)
+        for row in np.flatnonzero(lines.first_node).tolist():
+            keys[row] += f"+{lines.first_node[row]}"
+        geometry = shapely.from_ragged_array(shapely.GeometryType.LINESTRING, lines.points, (lines.offsets,))
+        selection = selection.taken(np.searchsorted(ways, lines.way))
+        return selection.features(shapes.unbroken(geometry), keys, self._versions[lines.way])
+
+    def areas(self, selection: Selection, is_line: Bools) -> Features:
+        """Valid polygons. A way that closes no ring is reported, unless it serves as a line."""
+        ways = selection.objects
+        self._report(ways[~(self.is_ring | is_line)[ways]], "open-ring", "cut-area")
+        selection = selection.taken(self.is_ring[ways])
+        rings = self._stretches.taken(np.searchsorted(self._stretches.way, selection.objects))
+        keys, offsets = self._keys_of(rings.way), (rings.offsets, np.arange(len(rings.offsets)))
+        polygons = shapes.unbroken(shapely.from_ragged_array(shapely.GeometryType.POLYGON, rings.points, offsets))
+        polygons = shapes.repaired(polygons, self._notes, keys.__getitem__)
+        return selection.features(polygons, keys, self._versions[rings.way])
+
+    def _report(self, ways: Ints, code_if_whole: str, code_if_cut: str) -> None:
+        for key, is_whole in zip(self._keys_of(ways), self._is_whole[ways], strict=True):
+            self._notes.repaired(Repair(code_if_whole if is_whole else code_if_cut, key))

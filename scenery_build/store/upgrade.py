@@ -1,0 +1,76 @@
+"""Brings a store's tables up to the schema, within one transaction. A new store is one that lacks them all."""
+
+from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy.schema import CreateColumn
+
+from scenery_build.errors import StoreError
+from scenery_build.model.layers import EMPTY_VALUES
+from scenery_build.store.database import Database
+from scenery_build.store.schema import VERSION
+
+
+def prepare(database: Database, *, create: bool, read_only: bool) -> None:
+    """Checks that this is a store that we can use, and makes or upgrades it unless it is only to be read."""
+    with database.connection() as connection:
+        if not database.exists(connection):
+            if not create:
+                raise database.missing()
+            database.before_creating(connection)
+        elif _recorded(database, connection).get("layout") == database.schema.layout or read_only:
+            return
+    with database.transaction() as connection:
+        if not database.exists(connection):  # another run may have been first
+            database.create_container(connection)
+            _upgrade(database, connection, {"version": VERSION})
+        elif (recorded := _recorded(database, connection)).get("layout") != database.schema.layout:
+            _upgrade(database, connection, recorded)
+
+
+def _recorded(database: Database, connection: Connection) -> dict[str, object]:
+    """The row of `store_version`, whichever columns it has."""
+    row = connection.execute(select("*").select_from(database.schema.version)).mappings().first()
+    version = row["version"] if row else 0
+    if not (row and 1 <= version <= VERSION):
+        remedy = "Upgrade scenery-build" if version > VERSION else "Ingest the sources into a new store"
+        raise StoreError(
+            f"{database.label} is a store of version {version}, and this program reads {VERSION}. {remedy}."
+        )
+    return dict(row)
+
+
+def _upgrade(database: Database, connection: Connection, recorded: dict[str, object]) -> None:
+    schema = database.schema
+    if recorded["version"] == 1:
+        _migrate_from_version_1(database, connection)
+    present = database.table_names(connection)
+    for table in schema.metadata.sorted_tables:
+        if table.name not in present:
+            database.create_table(connection, table)
+            continue
+        columns = _column_names(connection, table.name)
+        for column in table.columns:
+            if column.name not in columns:
+                definition = CreateColumn(column).compile(connection)
+                connection.exec_driver_sql(f"ALTER TABLE {table.name} ADD COLUMN {definition}")
+    database.install_views(connection)
+    connection.execute(delete(schema.version))
+    row = {"version": VERSION, "layout": schema.layout, "revision": recorded.get("revision", 0)}
+    connection.execute(insert(schema.version), row)
+
+
+def _migrate_from_version_1(database: Database, connection: Connection) -> None:
+    """There, every layer had the same attributes, and `off_ground` on an area meant that it was covered."""
+    schema = database.schema
+    for name in sorted(schema.layers.keys() & database.table_names(connection)):
+        for attribute in sorted(
+            _column_names(connection, name) & EMPTY_VALUES.keys() - {*schema.layers[name].c.keys()}
+        ):
+            if attribute == "off_ground" and "covered" in schema.layers[name].c:
+                connection.exec_driver_sql(f"ALTER TABLE {name} RENAME COLUMN off_ground TO covered")
+            else:
+                database.retire_attribute(connection, name, attribute)
+
+
+def _column_names(connection: Connection, table: str) -> set[str]:
+    with connection.exec_driver_sql(f"SELECT * FROM {table} LIMIT 0") as result:
+        return set(result.keys())
