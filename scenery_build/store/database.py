@@ -151,8 +151,8 @@ class Database(ABC):
         table.create(connection)
 
     @abstractmethod
-    def retire_attribute(self, connection: Connection, table: str, attribute: str) -> None:
-        """Sees to it that rows can be added without this column."""
+    def redefine_layer(self, connection: Connection, table: Table, columns: set[str]) -> None:
+        """Sees to it that rows can be added to a table with these columns without naming any attribute."""
 
     @abstractmethod
     def install_views(self, connection: Connection) -> None:

@@ -100,8 +100,16 @@ class GeoPackage(Database):
         if table.name in self.schema.spatial:
             _run_script(connection, shipped("sql/geopackage/spatial_table.sql").read_text().format(table=table.name))
 
-    def retire_attribute(self, connection: Connection, table: str, attribute: str) -> None:
-        connection.exec_driver_sql(f"ALTER TABLE {table} DROP COLUMN {attribute}")
+    def redefine_layer(self, connection: Connection, table: Table, columns: set[str]) -> None:
+        # SQLite cannot give a column a default, so the rows move to a new table.
+        run, kept = connection.exec_driver_sql, ", ".join(sorted(columns.intersection(table.c.keys())))
+        triggers = _take_triggers(connection, table)
+        run(f"CREATE TEMP TABLE earlier AS SELECT {kept} FROM {table.name}")
+        table.drop(connection)
+        table.create(connection)
+        run(f"INSERT INTO {table.name} ({kept}) SELECT {kept} FROM earlier")
+        for statement in ("DROP TABLE earlier", *triggers):
+            run(statement)
 
     def install_views(self, connection: Connection) -> None:
         """A GeoPackage has none."""
@@ -160,6 +168,15 @@ def _run_script(connection: Connection, script: str) -> None:
         connection.exec_driver_sql(statement)
 
 
+def _take_triggers(connection: Connection, table: Table) -> list[str]:
+    """Drops a table's triggers, and returns their definitions."""
+    listing = "SELECT name, sql FROM sqlite_master WHERE type = 'trigger' AND tbl_name = ?"
+    triggers = connection.exec_driver_sql(listing, (table.name,)).all()
+    for name, _ in triggers:
+        connection.exec_driver_sql(f"DROP TRIGGER {connection.dialect.identifier_preparer.quote(name)}")
+    return [definition for _, definition in triggers]
+
+
 def _error_code(error: Exception) -> int:
     code: int = getattr(error, "sqlite_errorcode", 0)
     return code & 0xFF
@@ -170,10 +187,7 @@ class _GeoPackageLoader(Loader):
 
     def __init__(self, connection: Connection, table: Table) -> None:
         super().__init__(connection, table)
-        listing = "SELECT name, sql FROM sqlite_master WHERE type = 'trigger' AND tbl_name = ?"
-        self._triggers = connection.exec_driver_sql(listing, (table.name,)).all()
-        for name, _ in self._triggers:
-            connection.exec_driver_sql(f"DROP TRIGGER {connection.dialect.identifier_preparer.quote(name)}")
+        self._triggers = _take_triggers(connection, table)
         self._index = RTree(connection, table.name)
 
     def delete(self, source_id: int) -> None:
@@ -192,5 +206,5 @@ class _GeoPackageLoader(Loader):
         self._index.finish()
 
     def close(self) -> None:
-        for _, definition in self._triggers:
+        for definition in self._triggers:
             self.connection.exec_driver_sql(definition)

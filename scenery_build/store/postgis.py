@@ -15,7 +15,7 @@ from sqlalchemy.exc import DBAPIError
 
 from scenery_build.errors import StoreError
 from scenery_build.geometry.arrays import Array, Floats
-from scenery_build.model.layers import Layer
+from scenery_build.model.layers import EMPTY_VALUES, Layer
 from scenery_build.model.rasters import Block
 from scenery_build.runtime.files import shipped
 from scenery_build.store import raster_wkb
@@ -122,11 +122,10 @@ class PostGIS(Database):
         if not inspect(connection).has_schema(_NAMESPACE):
             connection.exec_driver_sql(f"CREATE SCHEMA {_NAMESPACE}")
 
-    def retire_attribute(self, connection: Connection, table: str, attribute: str) -> None:
-        # It is not dropped, since a user's own view may name it.
-        connection.exec_driver_sql(
-            f"ALTER TABLE {table} ALTER COLUMN {attribute} SET DEFAULT {empty_literal(attribute)}"
-        )
+    def redefine_layer(self, connection: Connection, table: Table, columns: set[str]) -> None:
+        # No column is dropped, since a user's own view may name it.
+        changes = (f"ALTER {name} SET DEFAULT {empty_literal(name)}" for name in sorted(columns & EMPTY_VALUES.keys()))
+        connection.exec_driver_sql(f"ALTER TABLE {table.name} {', '.join(changes)}")
 
     def install_views(self, connection: Connection) -> None:
         every_layer = "\n    UNION ALL ".join(map(_common_attributes, Layer))

@@ -3,7 +3,21 @@
 from collections.abc import Callable
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text, text, cast, literal_column
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    cast,
+    literal_column,
+    text,
+)
 from sqlalchemy.types import TypeEngine
 from xxhash import xxh3_64_hexdigest
 

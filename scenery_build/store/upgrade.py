@@ -4,7 +4,6 @@ from sqlalchemy import Connection, delete, insert, select
 from sqlalchemy.schema import CreateColumn
 
 from scenery_build.errors import StoreError
-from scenery_build.model.layers import EMPTY_VALUES
 from scenery_build.store.database import Database
 from scenery_build.store.schema import VERSION
 
@@ -60,15 +59,11 @@ def _upgrade(database: Database, connection: Connection, recorded: dict[str, obj
 
 def _migrate_from_version_1(database: Database, connection: Connection) -> None:
     """There, every layer had the same attributes, and `off_ground` on an area meant that it was covered."""
-    schema = database.schema
-    for name in sorted(schema.layers.keys() & database.table_names(connection)):
-        for attribute in sorted(
-            _column_names(connection, name) & EMPTY_VALUES.keys() - {*schema.layers[name].c.keys()}
-        ):
-            if attribute == "off_ground" and "covered" in schema.layers[name].c:
-                connection.exec_driver_sql(f"ALTER TABLE {name} RENAME COLUMN off_ground TO covered")
-            else:
-                database.retire_attribute(connection, name, attribute)
+    for name in sorted(database.schema.layers.keys() & database.table_names(connection)):
+        table = database.schema.layers[name]
+        if "covered" in table.c and "off_ground" not in table.c:
+            connection.exec_driver_sql(f"ALTER TABLE {name} RENAME COLUMN off_ground TO covered")
+        database.redefine_layer(connection, table, _column_names(connection, name))
 
 
 def _column_names(connection: Connection, table: str) -> set[str]:
