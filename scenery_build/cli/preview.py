@@ -14,7 +14,7 @@ _OPTIONS_BY_SUFFIX = {
     ".kml": {"faults"},
     ".kmz": {"faults"},
     ".glb": {"max_triangles"},
-    ".html": {"max_triangles"},
+    ".html": {"max_triangles", "faults"},
 }
 
 
@@ -57,7 +57,7 @@ def _bucket(_context: click.Context, _option: click.Parameter, number: int | Non
 @click.option(
     "--faults/--no-faults",
     default=None,
-    help=".kml, .kmz: run verify and mark what it finds. [default: if the area is small]",
+    help=".kml, .kmz, .html: run verify and mark what it finds. [default: if the area is small]",
 )
 def preview(
     folder: Path, output: Path, area: Area | None, bucket: Bucket | None, title: str | None, **given: Any

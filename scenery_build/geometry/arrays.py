@@ -22,3 +22,13 @@ def offsets_of(counts: Ints) -> Ints:
 def row_of_each(offsets: Ints) -> Ints:
     """The row that each element belongs to."""
     return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def used_vertices(elements: Ints, vertex_count: int) -> tuple[Ints, Ints]:
+    """The vertices that the triangles or lines use, in order, and the same elements as rows of those."""
+    is_used = np.zeros(vertex_count, np.bool_)
+    is_used[elements] = True
+    used = np.flatnonzero(is_used)
+    new_row = np.empty(vertex_count, np.int32)
+    new_row[used] = np.arange(len(used))
+    return used, new_row[elements]

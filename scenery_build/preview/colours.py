@@ -30,7 +30,7 @@ def plain_rgba(ground: GroundImage, is_opaque: Callable[[str], bool]) -> Array:
     table = np.array([(*ground_colour(name), 255 * is_opaque(name)) for name in ground.materials], np.uint16)
     # As one 64-bit number, all four channels are looked up and added at once.
     packed = table.view(np.uint64).ravel()
-    total = np.zeros((ground.frame.rows, ground.frame.columns), np.uint64)
+    total = np.zeros((ground.grid.rows, ground.grid.columns), np.uint64)
     for down, across in np.ndindex(SAMPLES, SAMPLES):
         total += packed[ground.material[down::SAMPLES, across::SAMPLES]]
     return (total.view(np.uint16) // SAMPLES**2).astype(np.uint8).reshape(*total.shape, 4)
@@ -46,14 +46,14 @@ def shaded_rgba(ground: GroundImage) -> Array:
 
 
 def _light(ground: GroundImage) -> Array:
-    frame = ground.frame
-    stretch = max(1.0, frame.pixel_m / _TRUE_SLOPE_PIXEL_M) ** _STRETCH_POWER
+    grid = ground.grid
+    stretch = max(1.0, grid.pixel_m / _TRUE_SLOPE_PIXEL_M) ** _STRETCH_POWER
     # Toward a pole, a column's true width would turn every rounding into a cliff.
-    across_deg = np.maximum(frame.step_deg[0] * lon_scales(frame.centres()[1]), frame.step_deg[1] * 0.7)
+    across_deg = np.maximum(grid.step_deg[0] * lon_scales(grid.centres()[1]), grid.step_deg[1] * 0.7)
     across_m = (across_deg * METRES_PER_DEGREE).astype(np.float32)[:, None]
     padded = np.pad(ground.height_m, 1, mode="edge")
     east = (padded[1:-1, 2:] - padded[1:-1, :-2]) * (stretch / 2 / across_m)
-    north = (padded[:-2, 1:-1] - padded[2:, 1:-1]) * (stretch / 2 / frame.pixel_m)
+    north = (padded[:-2, 1:-1] - padded[2:, 1:-1]) * (stretch / 2 / grid.pixel_m)
     facing = (_LIGHT_UP - _LIGHT_EAST * east - _LIGHT_NORTH * north) / np.sqrt(1 + east * east + north * north)
     light: Array = _AMBIENT_SHARE + np.maximum(facing, 0) * ((1 - _AMBIENT_SHARE) / _LIGHT_UP)
     light[np.isnan(light)] = 1

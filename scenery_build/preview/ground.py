@@ -1,4 +1,4 @@
-"""Draws the ground of a frame, from the buckets' triangles or from the quads' overviews."""
+"""Draws the ground of a grid, from the buckets' triangles or from the quads' overviews."""
 
 import functools
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scenery_build.formats.quad.layout import SAMPLES_A_SIDE
-from scenery_build.geometry.arrays import Array, Floats, Ints
+from scenery_build.geometry.arrays import Array, Floats, Ints, used_vertices
 from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, Box, Bucket, bucket_width_deg
 from scenery_build.geometry.pixel_grid import PixelGrid
 from scenery_build.geometry.rasteriser import interpolate, rasterise
@@ -22,13 +22,13 @@ _ROUNDING_DEG = 1e-7
 
 
 class GroundImage(NamedTuple):
-    frame: PixelGrid
-    material: Array  # uint16 rows of `materials`, SAMPLES times as fine as the frame
+    grid: PixelGrid
+    material: Array  # uint16 rows of `materials`, SAMPLES times as fine as the grid
     materials: tuple[str, ...]  # NO_TILE is the first
     height_m: Array  # float32, NaN where there is no tile; empty if it was not asked for
 
 
-class _Plan(NamedTuple):
+class _PlanView(NamedTuple):
     """A bucket's ground seen from above."""
 
     lon: Floats
@@ -38,26 +38,26 @@ class _Plan(NamedTuple):
     material: Array  # of each triangle
 
 
-class Painter:
+class GroundRenderer:
     def __init__(self, selection: Selection) -> None:
         self._selection = selection
         self._codes = {NO_TILE: 0}
         self._reaches = {quad: reach_of(quad) for quad in selection.quads}
-        # Neighbouring frames share buckets.
-        self._plan = functools.lru_cache(maxsize=32)(self._read_plan)
+        # Neighbouring grids share buckets.
+        self._plan = functools.lru_cache(maxsize=32)(self._read_plan_view)
         self._overview = functools.lru_cache(maxsize=32)(selection.scenery.overview)
 
-    def ground(self, frame: PixelGrid, *, heights: bool = True, sharp: bool = False) -> GroundImage:
+    def render(self, grid: PixelGrid, *, heights: bool = True, sharp: bool = False) -> GroundImage:
         """From the overviews if they are fine enough; for a vast area always, unless it must be `sharp`."""
-        material = np.zeros((frame.rows * SAMPLES, frame.columns * SAMPLES), np.uint16)
-        height_m = np.full((frame.rows, frame.columns) if heights else (0, 0), np.nan, np.float32)
-        canvas = GroundImage(frame, material, (), height_m)
-        if 2 * frame.step_deg[1] >= _OVERVIEW_STEP_DEG or (self._selection.is_vast and not sharp):
+        material = np.zeros((grid.rows * SAMPLES, grid.columns * SAMPLES), np.uint16)
+        height_m = np.full((grid.rows, grid.columns) if heights else (0, 0), np.nan, np.float32)
+        canvas = GroundImage(grid, material, (), height_m)
+        if 2 * grid.step_deg[1] >= _OVERVIEW_STEP_DEG or (self._selection.is_vast and not sharp):
             self._draw_overviews(canvas)
             if heights:
-                _smooth_steps(height_m, frame)
+                _smooth_steps(height_m, grid)
         else:
-            for bucket, shift in self._selection.buckets_in(frame.box):
+            for bucket, shift in self._selection.buckets_in(grid.box):
                 self._draw_bucket(canvas, bucket, shift)
         return canvas._replace(materials=tuple(self._codes))
 
@@ -65,7 +65,7 @@ class Painter:
         return np.array([self._codes.setdefault(name, len(self._codes)) for name in materials], np.uint16)
 
     def _draw_bucket(self, canvas: GroundImage, bucket: Bucket, shift_deg: float) -> None:
-        fine = _finer(canvas.frame)
+        fine = _sample_grid(canvas.grid)
         rows, columns = fine.window(bucket.box.shifted(shift_deg))
         shape = rows.stop - rows.start, columns.stop - columns.start
         if 0 in shape:
@@ -87,57 +87,53 @@ class Painter:
             window = tuple(slice(-(-side.start // SAMPLES), -(-side.stop // SAMPLES)) for side in (rows, columns))
             canvas.height_m[window] = interpolate(x, y, plan.height_m, plan.triangles, across + 0.5, down + 0.5, under)
 
-    def _read_plan(self, bucket: Bucket, max_triangles: int) -> _Plan:
+    def _read_plan_view(self, bucket: Bucket, max_triangles: int) -> _PlanView:
         tile = self._selection.scenery.tile(bucket)
         for level in range(len(tile.errors_m)):
             bins = tile.bins(level)
             counts = [len(triangles) for triangles in bins.values()]
             if sum(counts) <= max_triangles:
                 break
-        used, triangles = compacted(np.concatenate(list(bins.values())), len(tile.positions_m))
+        used, triangles = used_vertices(np.concatenate(list(bins.values())), len(tile.positions_m))
         lon, lat, height_m = tile.geodetic(tile.positions_m[used])
         for side in bucket.box.south, bucket.box.north:
             lat[np.abs(lat - side) < _ROUNDING_DEG] = side
-        return _Plan(lon, lat, height_m, triangles, np.repeat(self._codes_of(tuple(bins)), counts))
+        return _PlanView(lon, lat, height_m, triangles, np.repeat(self._codes_of(tuple(bins)), counts))
 
     def _draw_overviews(self, canvas: GroundImage) -> None:
-        for part, shift_deg in canvas.frame.box.parts():
+        for part, shift_deg in canvas.grid.box.parts():
             for quad, reach in self._reaches.items():
                 if reach.intersects(part):
                     box, ground = self._overview(quad)
                     box = box.shifted(shift_deg)
                     _paste(
-                        canvas.material, _finer(canvas.frame), self._codes_of(ground.materials)[ground.material], box
+                        canvas.material,
+                        _sample_grid(canvas.grid),
+                        self._codes_of(ground.materials)[ground.material],
+                        box,
                     )
                     if canvas.height_m.size:
-                        _paste(canvas.height_m, canvas.frame, ground.elevation_m, box)
+                        _paste(canvas.height_m, canvas.grid, ground.elevation_m, box)
 
 
-def compacted(triangles: Ints, vertex_count: int) -> tuple[Ints, Ints]:
-    """The vertices that the triangles use, and the triangles as rows of those."""
-    is_used = np.zeros(vertex_count, np.bool_)
-    is_used[triangles] = True
-    return np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[triangles]
-
-
-def _paste(image: Array, frame: PixelGrid, overview: Array, box: Box) -> None:
+def _paste(image: Array, grid: PixelGrid, overview: Array, box: Box) -> None:
     """Copies the nearest of an overview's values, except where it has no tile."""
-    rows, columns = frame.window(box)
-    lon, lat = frame.centres()
+    rows, columns = grid.window(box)
+    lon, lat = grid.centres()
     x, y = PixelGrid(box, overview.shape[1], overview.shape[0]).pixels(lon[columns], lat[rows])
     values = overview[::-1].take(y.astype(int), 0, mode="clip").take(x.astype(int), 1, mode="clip")
     np.copyto(image[rows, columns], values, where=~np.isnan(values) if values.dtype.kind == "f" else values > 0)
 
 
-def _smooth_steps(height_m: Array, frame: PixelGrid) -> None:
+def _smooth_steps(height_m: Array, grid: PixelGrid) -> None:
     """An overview's sample may span many pixels. A mean over that span turns its steps into slopes."""
     # Buckets change their width only at whole degrees.
-    degrees, degree_of_row = np.unique(np.floor(frame.centres()[1]), return_inverse=True)
+    degrees, degree_of_row = np.unique(np.floor(grid.centres()[1]), return_inverse=True)
     sample_widths_deg = np.array([bucket_width_deg(lat) for lat in degrees])[degree_of_row] / SAMPLES_A_SIDE
-    spans_px = np.rint(sample_widths_deg / frame.step_deg[0]).astype(int)
+    spans_px = np.rint(sample_widths_deg / grid.step_deg[0]).astype(int)
     for span_px in np.unique(spans_px):
         height_m[spans_px == span_px] = _running_mean(height_m[spans_px == span_px], span_px)
-    height_m[:] = _running_mean(height_m.T, round(_OVERVIEW_STEP_DEG / frame.step_deg[1])).T
+    height_m[:] = _running_mean(height_m.T, round(_OVERVIEW_STEP_DEG / grid.step_deg[1])).T
 
 
 def _running_mean(rows: Array, span: int) -> Array:
@@ -151,5 +147,5 @@ def _running_mean(rows: Array, span: int) -> Array:
     return np.where(known, total / np.maximum(count, 1), np.nan)
 
 
-def _finer(frame: PixelGrid) -> PixelGrid:
-    return PixelGrid(frame.box, frame.columns * SAMPLES, frame.rows * SAMPLES)
+def _sample_grid(grid: PixelGrid) -> PixelGrid:
+    return PixelGrid(grid.box, grid.columns * SAMPLES, grid.rows * SAMPLES)

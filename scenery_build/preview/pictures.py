@@ -28,6 +28,6 @@ def font(size_px: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(size_px)
 
 
-def lettered(text: str) -> str:
+def latin_line(text: str) -> str:
     """One line, without the accents that the font lacks."""
     return " ".join(without_accents(text).split())

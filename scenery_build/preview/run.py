@@ -6,7 +6,7 @@ from pathlib import Path
 from scenery_build.geometry.grid import Area
 from scenery_build.preview.earth.files import write_kml, write_kmz
 from scenery_build.preview.map import map_png
-from scenery_build.preview.scene import scene_of
+from scenery_build.preview.model import build_model
 from scenery_build.preview.selection import Selection
 from scenery_build.preview.textures import write_textures
 from scenery_build.preview.viewer import viewer_html
@@ -45,11 +45,11 @@ def write_preview(
         case ".kmz":
             write_kmz(selection, path, title, _report(selection, faults))
         case ".glb":
-            scene = scene_of(selection, max_triangles or MODEL_TRIANGLES, textured=True)
-            write_atomically(path, scene.glb(title, selection.credit))
+            model = build_model(selection, max_triangles or MODEL_TRIANGLES)
+            write_atomically(path, model.glb(title, selection.credit))
         case ".html":
-            scene = scene_of(selection, max_triangles or VIEWER_TRIANGLES, textured=False)
-            write_atomically(path, viewer_html(selection, scene, title))
+            model = build_model(selection, max_triangles or VIEWER_TRIANGLES)
+            write_atomically(path, viewer_html(selection, model, title, _report(selection, faults)))
         case suffix:
             raise ValueError(f"no preview ends in {suffix!r}")
     return [path]

@@ -1,6 +1,7 @@
 """The part of a scenery folder that a preview shows."""
 
 import math
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -10,8 +11,9 @@ from scenery_build.errors import InputError
 from scenery_build.geometry.arrays import Bools, Floats
 from scenery_build.geometry.grid import EDGE_TOLERANCE_DEG, WORLD, Area, Box, Bucket, Quad, lon_scale, wrapped_lon
 from scenery_build.model.airport import Airport, Navaid, Runway
-from scenery_build.query import open_scenery
+from scenery_build.query import Tile, open_scenery
 from scenery_build.query.bounds import boxes_of, overlapping, reach_of
+from scenery_build.verify.report import Fault, VerifyReport
 
 # Up to these, every outline can be traced and checked in seconds.
 MAX_SMALL_BUCKETS = 256
@@ -34,9 +36,9 @@ class Selection:
         self.quads: list[Quad] = []
         boxes, triangles, errors_m = [], [], []
         for quad in self.scenery.quads:
-            if self._wanted(np.array([reach_of(quad)]))[0]:
+            if self._is_asked_for(np.array([reach_of(quad)]))[0]:
                 catalogue = self.scenery.catalogue(quad)
-                if (wanted := self._wanted(catalogue.boxes)).any():
+                if (wanted := self._is_asked_for(catalogue.boxes)).any():
                     self.quads.append(quad)
                     boxes.append(catalogue.boxes[wanted])
                     triangles.append(catalogue.triangles[wanted].sum(axis=0))
@@ -53,7 +55,7 @@ class Selection:
         self.is_small = len(self.boxes) <= MAX_SMALL_BUCKETS and self.triangles[0] <= MAX_SMALL_TRIANGLES
         self.is_vast = len(self.boxes) > MAX_READ_BUCKETS
 
-    def _wanted(self, extents: Floats) -> Bools:
+    def _is_asked_for(self, extents: Floats) -> Bools:
         return overlapping(extents + np.array([1, 1, -1, -1]) * EDGE_TOLERANCE_DEG, self.asked)
 
     @property
@@ -75,11 +77,11 @@ class Selection:
     @cached_property
     def box(self) -> Box:
         """The area that was asked for, or else the least that holds all the scenery."""
-        return enclosing(np.array(self.asked, float)) if self.area else self.built_box
+        return enclosing_box(np.array(self.asked, float)) if self.area else self.built_box
 
     @cached_property
     def built_box(self) -> Box:
-        return enclosing(self.boxes)
+        return enclosing_box(self.boxes)
 
     def buckets_in(self, box: Box) -> list[tuple[Bucket, float]]:
         """Each with the degrees to add to bring it into a box that reaches past the antimeridian."""
@@ -91,6 +93,14 @@ class Selection:
 
     def holds(self, lon: float, lat: float) -> bool:
         return self.area is None or self.area.holds(Bucket.at(lon, lat))
+
+    def tiles(self) -> Iterator[Tile]:
+        """Each bucket's mesh, read as it is reached."""
+        return map(self.scenery.tile, self.buckets)
+
+    def faults(self, report: VerifyReport) -> list[Fault]:
+        """Those of the report that lie in the area."""
+        return [fault for fault in report.faults if self.holds(fault.lon, fault.lat)]
 
     def airports(self) -> list[Airport]:
         """Those with their middle or the end of a runway in the area, those with the most runway first."""
@@ -111,7 +121,7 @@ def _rough_length_deg(runway: Runway) -> float:
     return math.hypot(wrapped_lon(stop.lon - start.lon) * lon_scale(start.lat), stop.lat - start.lat)
 
 
-def enclosing(boxes: Floats) -> Box:
+def enclosing_box(boxes: Floats) -> Box:
     """The narrowest box around rows of west, south, east and north. It may reach past 180 degrees east."""
     order = np.argsort(boxes[:, 0])
     west, east = boxes[order, 0], boxes[order, 2]

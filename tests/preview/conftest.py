@@ -1,8 +1,12 @@
+import functools
+
 import pytest
 
 from scenery_build.geometry.grid import Box
-from tests.preview.scenes import AIRPORT, CREDIT, ISLANDS, NAVAID
+from tests.preview.scenes import AIRPORT, CREDIT, HELIPORT, ISLANDS, LARGE_AIRPORT, NAVAID, preview, valley_mesh
+from tests.support.browser import chromium
 from tests.support.meshes import hill_mesh, write_scenery
+from tests.support.viewer import Viewer
 
 
 @pytest.fixture(scope="session")
@@ -25,6 +29,29 @@ def pole(tmp_path_factory):
         for bucket in Box(-180, -90, 180, -89.875).buckets()
     ]
     return write_scenery(tmp_path_factory.mktemp("pole"), meshes)
+
+
+@pytest.fixture(scope="session")
+def valley(tmp_path_factory):
+    return write_scenery(tmp_path_factory.mktemp("valley"), [valley_mesh()], [LARGE_AIRPORT, HELIPORT])
+
+
+@pytest.fixture(scope="session")
+def valley_page(valley, tmp_path_factory):
+    return preview(valley, tmp_path_factory.mktemp("page") / "viewer.html")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def open_viewer(browser):
+    yield functools.partial(Viewer, browser)
+    # The page's security policy makes any request for the network an error here.
+    assert [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"] == []
 
 
 @pytest.fixture

@@ -56,8 +56,8 @@ def test_the_validator_passes_one_primitive_for_each_material(islands, tmp_path,
 @pytest.mark.parametrize("vertices", [65_535, 65_536])
 def test_the_last_vertex_is_never_the_reserved_index(tmp_path, validated, vertices):
     positions = np.random.default_rng(0).random((vertices, 3))
-    primitive = Primitive("m", (1, 2, 3), positions, np.tile([0, 1, 0], (vertices, 1)), [[0, 1, vertices - 1]])
-    (tmp_path / "a.glb").write_bytes(encode_glb("a", [primitive], credit="", extras={}))
+    primitive = Primitive("m", (1, 2, 3), positions, [[0, 1, vertices - 1]])
+    (tmp_path / "a.glb").write_bytes(encode_glb({"a": [primitive]}, credit="", extras={}))
     assert validated(tmp_path / "a.glb")["totalVertexCount"] == vertices
 
 

@@ -6,8 +6,8 @@ from PIL import Image
 from scenery_build.geometry.grid import Box, Bucket
 from scenery_build.geometry.pixel_grid import PixelGrid
 from scenery_build.preview.colours import shaded_rgba
-from scenery_build.preview.ground import SAMPLES, GroundImage, Painter
-from scenery_build.preview.legend import Tally
+from scenery_build.preview.ground import SAMPLES, GroundImage, GroundRenderer
+from scenery_build.preview.legend import MaterialAreas
 from scenery_build.preview.selection import Selection
 from scenery_build.settings.materials import material_colour
 from tests.preview.scenes import CREDIT, ISLANDS, preview
@@ -48,18 +48,18 @@ def test_slopes_that_face_the_north_west_are_lighter():
     def brightness(rise_east, rise_south):
         down, across = np.indices((3, 3), np.float32)
         material = np.ones((3 * SAMPLES, 3 * SAMPLES), np.uint16)
-        frame = PixelGrid(Box(0, 0, 0.001, 0.001), 3, 3)
-        return shaded_rgba(GroundImage(frame, material, ("", "Scrub"), across * rise_east + down * rise_south))[1, 1, 0]
+        grid = PixelGrid(Box(0, 0, 0.001, 0.001), 3, 3)
+        return shaded_rgba(GroundImage(grid, material, ("", "Scrub"), across * rise_east + down * rise_south))[1, 1, 0]
 
     assert brightness(0, 0) == material_colour("Scrub")[0]
     assert brightness(9, 0) == brightness(0, 9) > brightness(0, 0) > brightness(-9, 0) == brightness(0, -9)
 
 
 def test_the_legend_gives_each_share_of_what_is_not_sea(fiji):
-    selection, tally = Selection(fiji, None), Tally()
-    tally.add(Painter(selection).ground(PixelGrid(selection.box, 128, 64)))
-    shares = {entry.label: entry.share for entry in tally.entries()}
-    expected = {"Grassland": 4 / 9, "MixedForest": 3 / 9, "Lake": 1 / 9, "pa_tiedown": 1 / 9, "Ocean": 0}
+    selection, areas = Selection(fiji, None), MaterialAreas()
+    areas.add(GroundRenderer(selection).render(PixelGrid(selection.box, 128, 64)))
+    shares = {entry.label: entry.share for entry in areas.entries()}
+    expected = {"Grassland": 4 / 9, "Mixed forest": 3 / 9, "Lake": 1 / 9, "Airport asphalt": 1 / 9, "Ocean": 0}
     assert shares == pytest.approx(expected, abs=0.001)
 
 

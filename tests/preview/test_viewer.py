@@ -1,57 +1,22 @@
-import io
-import math
+"""What the viewer's page shows."""
+
 import re
+from itertools import combinations
 
 import numpy as np
 import pytest
-from PIL import Image
-from selenium.webdriver import ActionChains
-from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
-from selenium.webdriver.support.ui import Select, WebDriverWait
+import shapely
 
+from scenery_build.preview.selection import Selection
+from scenery_build.preview.viewer.places import MAX_FAULTS, fault_places
 from scenery_build.query import open_scenery
 from scenery_build.settings.materials import material_colour
-from tests.preview.scenes import AIRPORT, CREDIT, MARKUP, preview
-from tests.support.browser import chromium
-from tests.support.cli import run
+from scenery_build.verify.report import FaultKind, VerifyReport
+from tests.preview.scenes import AIRPORT, CREDIT, ISLANDS, LETTER_BOX, MARKUP, preview
+from tests.support import tiles
+from tests.support.meshes import hill_mesh, write_scenery
 
-STATUS = re.compile(r"(\w+) +(-?[\d.]+) m +([\d.]+)°N ([\d.]+)°W")
-
-
-class Viewer:
-    def __init__(self, browser):
-        self.browser = browser
-        WebDriverWait(browser, 60, 0.05).until(lambda _: self.text("#legend"))
-        self.canvas = self.find("canvas")
-
-    def find(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def text(self, selector):
-        return self.find(selector).text
-
-    def at(self, x, y):
-        """Actions that start this many pixels right of the middle and below it."""
-        return ActionChains(self.browser, duration=0).move_to_element_with_offset(self.canvas, x, y)
-
-    def settle(self):
-        self.browser.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
-
-    def under(self, x, y):
-        """The material, height, longitude and latitude that it shows for the pointer."""
-        self.at(x + 1, y).move_by_offset(-1, 0).perform()
-        self.settle()
-        material, height_m, lat, west = STATUS.fullmatch(self.text("#status")).groups()
-        return material, float(height_m), -float(west), float(lat)
-
-    def middle_pixels(self):
-        self.settle()
-        pixels = np.asarray(Image.open(io.BytesIO(self.browser.get_screenshot_as_png())).convert("RGB"))
-        row, column = pixels.shape[0] // 2, pixels.shape[1] // 2
-        return pixels[row - 10 : row + 10, column - 10 : column + 10].reshape(-1, 3)
-
-    def go_to_airport(self):
-        Select(self.find("#places")).select_by_visible_text(f"{MARKUP} {MARKUP}")
+AIRPORT_NAME = f"{MARKUP} {MARKUP}"
 
 
 @pytest.fixture(scope="module")
@@ -59,72 +24,96 @@ def page(islands, tmp_path_factory):
     return preview(islands, tmp_path_factory.mktemp("viewer") / "viewer.html", "--title", MARKUP)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def viewer(browser, page):
-    browser.get(page.as_uri())
-    yield Viewer(browser)
-    # The page's security policy makes any request for the network an error here.
-    assert [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"] == []
-
-
-def test_the_page_keeps_the_librarys_licence_notice(page):
-    assert re.search(r"Copyright [\d-]+ Three.js Authors\n \* SPDX-License-Identifier: MIT", page.read_text("utf-8"))
-
-
-def test_a_trimesh_without_three_js_names_the_remedy(islands, tmp_path, monkeypatch):
-    monkeypatch.setattr("scenery_build.preview.viewer._TRIMESH_PAGE", ("trimesh/gone.zip", "page"))
-    assert "pip install trimesh==" in run("preview", islands, "-o", tmp_path / "a.html", status=1).stderr
-
-
-def test_names_stay_text(viewer):
+def test_names_stay_text(open_viewer, page):
+    viewer = open_viewer(page)
+    viewer.go_to(AIRPORT_NAME)
+    assert viewer.readout().lonlat == pytest.approx((AIRPORT.lon, AIRPORT.lat), abs=0.0002)
     assert viewer.browser.title == viewer.text("h1") == MARKUP
-    assert viewer.text("footer").startswith(CREDIT)
+    assert viewer.text("#markers button") == AIRPORT_NAME
+    assert viewer.text("footer") == CREDIT
     assert not viewer.browser.find_elements("tag name", "b")
-    viewer.go_to_airport()
-    assert viewer.under(0, 0)[2:] == pytest.approx((AIRPORT.lon, AIRPORT.lat), abs=0.002)
 
 
-def test_the_pointer_shows_the_material_and_height_of_the_quad_file(viewer, islands):
-    found = [viewer.under(x, 65) for x in range(-130, 30, 20)]
-    materials, heights_m, lon, lat = zip(*found, strict=True)
+def test_the_pointer_shows_the_material_and_height_of_the_quad_file(open_viewer, page, islands):
+    viewer = open_viewer(page)
+    _, materials, heights_m, places = zip(*(viewer.under(x, 65) for x in range(-170, 30, 25)), strict=True)
     assert len(set(materials)) >= 3
-    assert list(materials) == open_scenery(islands).material(lon, lat).tolist()
-    np.testing.assert_allclose(heights_m, open_scenery(islands).elevation(lon, lat), atol=0.3)
-    viewer.at(80, -60).perform()
-    viewer.settle()
-    assert viewer.text("#status") == ""
+    assert list(materials) == open_scenery(islands).material(*np.transpose(places)).tolist()
+    np.testing.assert_allclose(heights_m, open_scenery(islands).elevation(*np.transpose(places)), atol=0.3)
+    assert viewer.under(80, -60) is None
 
 
-def test_the_three_views(viewer):
-    viewer.go_to_airport()
-    np.testing.assert_allclose(viewer.middle_pixels().mean(axis=0), material_colour("pa_tiedown"), atol=3)
-    assert "MixedForest" in viewer.text("#legend")
+def test_each_view_has_its_own_colours_and_a_legend_in_words(open_viewer, page):
+    viewer = open_viewer(page)
+    viewer.go_to(AIRPORT_NAME)
+    assert viewer.share_of(material_colour("pa_tiedown")) > 0.2
+    legend = viewer.find("#legend").get_attribute("innerText").splitlines()
+    assert legend == ["Airport asphalt", "Grassland", "Lake", "Mixed forest", "Ocean", "White lights", "Yellow lines"]
     viewer.find("#height").click()
-    assert viewer.middle_pixels()[:, 0].min() > 120
-    assert re.fullmatch(r"(\d+ m\s*){6}", viewer.text("#legend"))
+    assert viewer.share_of(material_colour("pa_tiedown")) < 0.01
+    assert re.fullmatch(r"(\d+ m\s*){6}", viewer.find("#legend").get_attribute("innerText"))
+    viewer.find("#night").click()
+    assert (viewer.pixels().min(axis=-1) > 70).mean() < 0.01
     viewer.find("#wireframe").click()
-    assert np.median(viewer.middle_pixels()[:, 0]) < 40
-    assert viewer.under(0, 0)[0] == "pa_tiedown"
+    assert 0.01 < (viewer.pixels().min(axis=-1) > 70).mean() < 0.2
 
 
-def test_zoom_orbit_and_pan(viewer):
-    def across_deg():
-        return np.subtract(viewer.under(40, 0)[2:], viewer.under(-40, 0)[2:])
+def test_a_runway_has_its_markings_and_lamps(open_viewer, valley_page):
+    viewer = open_viewer(valley_page)
+    west, south, east, north = LETTER_BOX
+    viewer.evaluate(f"camera.frame([earth.position({west}, {south}, 20), earth.position({east}, {north}, 20)])")
+    viewer.find("#material").click()
+    assert (viewer.pixels().min(axis=-1) > 235).mean() > 0.01
+    assert viewer.share_of(material_colour("RWY_GREEN_LIGHTS")) > 0
 
-    viewer.go_to_airport()
-    before = across_deg()
-    assert before[0] > 5 * abs(before[1])
-    viewer.at(0, 0).scroll_from_origin(ScrollOrigin.from_element(viewer.canvas), 0, -round(500 * math.log(2))).perform()
-    assert across_deg()[0] == pytest.approx(before[0] / 2, rel=0.1)
-    viewer.at(0, 0).click_and_hold().move_by_offset(314, 0).release().perform()
-    after = across_deg()
-    assert abs(after[1]) > 5 * abs(after[0])
-    target = viewer.under(-100, 0)[2:]
-    viewer.at(-100, 0).key_down("\ue008").click_and_hold().move_by_offset(100, 0).release().key_up("\ue008").perform()
-    assert viewer.under(0, 0)[2:] == pytest.approx(target, abs=abs(after[1]) / 4)
+
+def test_a_fault_is_a_marker_that_one_can_go_to(open_viewer, tmp_path):
+    mesh = tiles.grid_mesh(ISLANDS[0], 0.0, "NoSuchMaterial")
+    folder = tiles.write_scenery(write_scenery(tmp_path, [mesh]), mesh)
+    viewer = open_viewer(preview(folder, tmp_path / "viewer.html"))
+    assert "1 fault." in viewer.text("header p")
+    viewer.settle()
+    viewer.find("#markers .Faults").click()
+    assert viewer.readout().material == "NoSuchMaterial"
+    assert viewer.eye()[2] < 500
+    assert re.fullmatch(r"Material 1: .*NoSuchMaterial.*", viewer.text("#markers .Faults"))
+    assert "Not checked for faults" in preview(folder, tmp_path / "viewer.html", "--no-faults").read_text("utf-8")
+
+
+def test_a_common_fault_hides_no_rare_one(islands):
+    report = VerifyReport()
+    for kind in [FaultKind.CRACK] * (2 * MAX_FAULTS) + [FaultKind.WINDING]:
+        report.add(kind, *ISLANDS[0].centre, "a.btg", "it is wrong")
+    names = [place.name for place in fault_places(Selection(islands, None), report)]
+    assert len(names) == MAX_FAULTS
+    assert "Winding 1: it is wrong (a.btg)" in names
+
+
+@pytest.mark.parametrize(("width", "height"), [(400, 640), (720, 360)])
+def test_no_panel_covers_another(open_viewer, tmp_path, width, height):
+    names = np.array(["Town", "Urban", "Scrub", "Sand", "Rock", "Lake", "Marsh", "Orchard", "EvergreenBroadCover"])
+    mesh = hill_mesh(ISLANDS[0], material=lambda x, y: names[(x * len(names)).astype(int)])
+    folder = write_scenery(tmp_path, [mesh], credits=[f"Source {number}, under a long licence" for number in range(12)])
+    viewer = open_viewer(preview(folder, tmp_path / "viewer.html", "--title", "A long title " * 3), width, height)
+    if width < 640:
+        viewer.find("summary").click()
+    assert viewer.find("#legend").is_displayed()
+    assert viewer.under(0, 0)
+    panels = "h1", "#material", "#wireframe", "#places", "main", "#status", "details", "footer"
+    rects = {name: viewer.find(name).rect for name in panels}
+    boxes = {name: shapely.box(r["x"], r["y"], r["x"] + r["width"], r["y"] + r["height"]) for name, r in rects.items()}
+    assert [name for name, box in boxes.items() if not shapely.box(-1, -1, width + 1, height + 1).covers(box)] == []
+    # Sizes are rounded to whole pixels.
+    assert [(a, b) for a, b in combinations(boxes, 2) if boxes[a].buffer(-1).intersects(boxes[b])] == []
+    assert boxes["main"].area > width * height / 4
+
+
+def test_a_lost_context_is_explained_and_the_picture_comes_back(open_viewer, page):
+    viewer = open_viewer(page)
+    before = viewer.pixels()
+    context = "document.querySelector('canvas').getContext('webgl2')"
+    viewer.browser.execute_script(f"(window.loser = {context}.getExtension('WEBGL_lose_context')).loseContext()")
+    viewer.wait_for(lambda: "reload the page" in viewer.text("#notice"))
+    viewer.browser.execute_script("loser.restoreContext()")
+    viewer.wait_for(lambda: not viewer.text("#notice"))
+    np.testing.assert_array_equal(viewer.pixels(), before)

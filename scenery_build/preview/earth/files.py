@@ -13,7 +13,7 @@ from scenery_build.formats import kml
 from scenery_build.geometry.grid import Bucket, Quad
 from scenery_build.preview.earth import places
 from scenery_build.preview.earth.layer import KmlFeature, KmlLayer, placemarks, styles
-from scenery_build.preview.earth.overlays import Pyramid
+from scenery_build.preview.earth.overlays import OverlayPyramid
 from scenery_build.preview.earth.terrain import TerrainLayers
 from scenery_build.preview.legend import legend_picture
 from scenery_build.preview.pictures import png_bytes
@@ -49,8 +49,8 @@ def write_kmz(selection: Selection, path: Path, title: str, report: VerifyReport
         links = [kml.network_link(name, _address(name)) for name in ("Ground", *(layer.name for layer in layers))]
         # Google Earth opens the first KML file in the archive.
         add_file("doc.kml", kml.document(title, links, description=description))
-        pyramid = Pyramid(selection, add_file)
-        add_file("legend.png", png_bytes(legend_picture(pyramid.tally.entries(), 12, 480)))
+        pyramid = OverlayPyramid(selection, add_file)
+        add_file("legend.png", png_bytes(legend_picture(pyramid.areas.entries(), 12, 480)))
         add_file(
             _address("Ground"), kml.document("Ground", [kml.screen_overlay("Legend", "legend.png"), *pyramid.links])
         )
@@ -79,7 +79,7 @@ def _layers(selection: Selection, report: VerifyReport | None) -> tuple[list[Kml
 def _add_by_quad(layer: KmlLayer, add_file: Callable[[str, bytes], None]) -> None:
     by_quad: dict[Quad, list[KmlFeature]] = defaultdict(list)
     for feature in layer.features:
-        by_quad[Bucket.at(feature.home.west, feature.home.south).cell.quad].append(feature)
+        by_quad[Bucket.at(feature.region_box.west, feature.region_box.south).cell.quad].append(feature)
     links = []
     for quad, features in sorted(by_quad.items()):
         address = _address(f"{layer.name} {quad.name}")

@@ -19,10 +19,10 @@ class KmlStyle(NamedTuple):
 class KmlFeature(NamedTuple):
     name: str
     geometry: shapely.Geometry
-    look: KmlStyle
+    style: KmlStyle
     details: Mapping[str, object]
-    home: Box  # the bucket or quad that it belongs to
-    min_px: int  # a KMZ shows it once `home` is this large on the screen; 0 for always
+    region_box: Box  # the bucket or quad that it belongs to
+    min_px: int  # a KMZ shows it once `region_box` is this large on the screen; 0 for always
 
 
 class KmlLayer(NamedTuple):
@@ -32,13 +32,15 @@ class KmlLayer(NamedTuple):
 
 def styles(features: Iterable[KmlFeature], dot_address: str) -> list[kml.Element]:
     return [
-        kml.style(look.name, look.colour, width_px=look.width_px, fill_opacity=look.fill_opacity, icon=dot_address)
-        for look in sorted({feature.look for feature in features})
+        kml.style(style.name, style.colour, width_px=style.width_px, fill_opacity=style.fill_opacity, icon=dot_address)
+        for style in sorted({feature.style for feature in features})
     ]
 
 
 def placemarks(features: Iterable[KmlFeature], *, regions: bool) -> list[kml.Element]:
     return [
-        kml.placemark(name, geometry, look.name, details, kml.Region(home, min_px) if regions and min_px else None)
-        for name, geometry, look, details, home, min_px in features
+        kml.placemark(
+            name, geometry, style.name, details, kml.Region(region_box, min_px) if regions and min_px else None
+        )
+        for name, geometry, style, details, region_box, min_px in features
     ]

@@ -10,8 +10,8 @@ from scenery_build.formats import kml
 from scenery_build.geometry.grid import Box
 from scenery_build.geometry.pixel_grid import PixelGrid, extent_m
 from scenery_build.preview.colours import shaded_rgba
-from scenery_build.preview.ground import Painter
-from scenery_build.preview.legend import Tally
+from scenery_build.preview.ground import GroundRenderer
+from scenery_build.preview.legend import MaterialAreas
 from scenery_build.preview.pictures import png_bytes
 from scenery_build.preview.selection import Selection
 from scenery_build.query.bounds import overlapping, reach_of
@@ -23,16 +23,16 @@ _FEWEST_PICTURES, _MOST_PICTURES = 64, 256
 _JPEG_QUALITY = 88
 
 
-class Pyramid:
+class OverlayPyramid:
     def __init__(self, selection: Selection, add_file: Callable[[str, bytes], None]) -> None:
-        self._painter = Painter(selection)
+        self._renderer = GroundRenderer(selection)
         self._add_file = add_file
         self._built = np.array(list(map(reach_of, selection.quads))) if selection.is_vast else selection.boxes
-        self.tally = Tally()
+        self.areas = MaterialAreas()
         # An overlay cannot cross the antimeridian.
         roots = [part for part, _ in selection.built_box.parts() if part.west < part.east]
         self._depth = self._depth_for(roots, min(max(len(selection.boxes), _FEWEST_PICTURES), _MOST_PICTURES))
-        self.links = [self._tile(f"ground-{number}", root, 0)[1] for number, root in enumerate(roots)]
+        self.links = [self._write_tile(f"ground-{number}", root, 0)[1] for number, root in enumerate(roots)]
 
     def _depth_for(self, boxes: list[Box], allowed: int) -> int:
         depth = 0
@@ -50,29 +50,29 @@ class Pyramid:
         }
         return {place: quarter for place, quarter in quarters.items() if overlapping(self._built, [quarter]).any()}
 
-    def _tile(self, name: str, box: Box, depth: int) -> tuple[Image.Image, kml.Element]:
+    def _write_tile(self, name: str, box: Box, depth: int) -> tuple[Image.Image, kml.Element]:
         """Writes its picture, its KML and all below it."""
-        frame = PixelGrid.fitted(box, _SIDE_PX)
+        grid = PixelGrid.fitted(box, _SIDE_PX)
         links = []
         if depth == self._depth:
-            picture = self._drawn(frame)
+            picture = self._render(grid)
         else:
-            picture = Image.new("RGBA", (2 * frame.columns, 2 * frame.rows))
+            picture = Image.new("RGBA", (2 * grid.columns, 2 * grid.rows))
             for (column, row), quarter in self._built_quarters(box).items():
-                finer, link = self._tile(f"{name}{2 * row + column}", quarter, depth + 1)
-                picture.paste(finer.resize((frame.columns, frame.rows)), (column * frame.columns, row * frame.rows))
+                finer, link = self._write_tile(f"{name}{2 * row + column}", quarter, depth + 1)
+                picture.paste(finer.resize((grid.columns, grid.rows)), (column * grid.columns, row * grid.rows))
                 links.append(link)
             picture = picture.reduce(2)
         overlay = kml.ground_overlay(name, self._add_picture(name, picture), box, depth)
         self._add_file(f"{name}.kml", kml.document(name, [overlay, *links]))
         # A region's size is the square root of its area. At half its own, a picture is as sharp as its parent.
-        min_px = round((frame.columns * frame.rows) ** 0.5 / 2) if depth else 0
+        min_px = round((grid.columns * grid.rows) ** 0.5 / 2) if depth else 0
         return picture, kml.network_link(name, f"{name}.kml", kml.Region(box, min_px))
 
-    def _drawn(self, frame: PixelGrid) -> Image.Image:
+    def _render(self, grid: PixelGrid) -> Image.Image:
         # The slope at a picture's rim needs a pixel beyond it.
-        ground = self._painter.ground(frame.part(-1, -1, frame.columns + 2, frame.rows + 2))
-        self.tally.add(ground)
+        ground = self._renderer.render(grid.part(-1, -1, grid.columns + 2, grid.rows + 2))
+        self.areas.add(ground)
         return Image.fromarray(shaded_rgba(ground)[1:-1, 1:-1])
 
     def _add_picture(self, name: str, picture: Image.Image) -> str:

@@ -33,21 +33,23 @@ def faults(selection: Selection, report: VerifyReport) -> KmlLayer:
         if selection.holds(fault.lon, fault.lat):
             details = {"Fault": fault.message, "File": fault.file, "Of this kind": f"{report.counts[fault.kind]:,}"}
             point = shapely.Point(fault.lon, fault.lat)
-            features.append(KmlFeature(str(fault.kind), point, _FAULT, details, _home(fault.lon, fault.lat), 0))
+            features.append(KmlFeature(str(fault.kind), point, _FAULT, details, _cell_box(fault.lon, fault.lat), 0))
     return KmlLayer("Faults", features)
 
 
 def _airport(airport: Airport) -> list[KmlFeature]:
-    home = _home(airport.lon, airport.lat)
+    region_box = _cell_box(airport.lon, airport.lat)
     details = {"Name": airport.name} | _elevation(airport.elevation_m)
     for radio in airport.frequencies:
         label, tuning = f"{radio.service} {radio.name}".strip(), _frequency(radio.khz)
         details[label] = f"{details[label]}, {tuning}" if label in details else tuning
-    point = KmlFeature(airport.ident, shapely.Point(airport.lon, airport.lat), _AIRPORT, details, home, _SHOWN_FROM_PX)
-    return [point, *(_runway(airport, runway, home) for runway in airport.runways)]
+    point = KmlFeature(
+        airport.ident, shapely.Point(airport.lon, airport.lat), _AIRPORT, details, region_box, _SHOWN_FROM_PX
+    )
+    return [point, *(_runway(airport, runway, region_box) for runway in airport.runways)]
 
 
-def _runway(airport: Airport, runway: Runway, home: Box) -> KmlFeature:
+def _runway(airport: Airport, runway: Runway, region_box: Box) -> KmlFeature:
     lon, lat = [end.lon for end in runway.ends], [end.lat for end in runway.ends]
     start_m, stop_m = to_ecef(lon, lat, 0.0)
     length_m = float(np.linalg.norm(stop_m - start_m))
@@ -61,15 +63,15 @@ def _runway(airport: Airport, runway: Runway, home: Box) -> KmlFeature:
     else:
         geometry = shapely.LineString(np.column_stack([lon, lat]))
     name = f"{airport.ident} {'/'.join(end.designator for end in runway.ends)}"
-    return KmlFeature(name, geometry, _RUNWAY, details, home, _SHOWN_FROM_PX)
+    return KmlFeature(name, geometry, _RUNWAY, details, region_box, _SHOWN_FROM_PX)
 
 
 def _navaid(navaid: Navaid) -> KmlFeature:
     details = {"Name": navaid.name, "Kind": navaid.kind} | _elevation(navaid.elevation_m)
     if navaid.khz:
         details["Frequency"] = _frequency(navaid.khz)
-    point, home = shapely.Point(navaid.lon, navaid.lat), _home(navaid.lon, navaid.lat)
-    return KmlFeature(navaid.ident or navaid.kind, point, _NAVAID, details, home, 4 * _SHOWN_FROM_PX)
+    point, region_box = shapely.Point(navaid.lon, navaid.lat), _cell_box(navaid.lon, navaid.lat)
+    return KmlFeature(navaid.ident or navaid.kind, point, _NAVAID, details, region_box, 4 * _SHOWN_FROM_PX)
 
 
 def _frequency(khz: float) -> str:
@@ -80,5 +82,5 @@ def _elevation(height_m: float | None) -> dict[str, str]:
     return {} if height_m is None else {"Elevation": f"{height_m:,.0f} m"}
 
 
-def _home(lon: float, lat: float) -> Box:
+def _cell_box(lon: float, lat: float) -> Box:
     return Bucket.at(lon, lat).cell.box

@@ -21,7 +21,7 @@ MAX_MAP_POINTS = 250_000  # of a quad's roads, railways, waterways or shores
 
 _COAST = KmlStyle("coast", (255, 224, 102), 2)
 _GRID = KmlStyle("grid", (255, 255, 255))
-_WAY_LOOKS = {"Freeway": KmlStyle("Freeway", (240, 110, 60), 3), "Road": KmlStyle("Road", (250, 240, 220), 1.2)}
+_WAY_STYLES = {"Freeway": KmlStyle("Freeway", (240, 110, 60), 3), "Road": KmlStyle("Road", (250, 240, 220), 1.2)}
 _LAND_COVER_OPACITY = 0.7
 _NEAR_PX, _MIDDLE_PX, _FAR_PX = 1024, 384, 96
 
@@ -53,21 +53,21 @@ class TerrainLayers:
         return map(self._scenery.tile, () if self._selection.is_vast else self._selection.buckets)
 
     @cached_property
-    def _pieces(self) -> list[tuple[dict[str, object], Box]]:
+    def _groups(self) -> list[tuple[dict[str, object], Box]]:
         """The boxes that features are grouped in, each with what a balloon says of it."""
         if self._selection.is_small:
             return [({"Bucket": bucket.number}, bucket.box) for bucket in self._selection.buckets]
-        pieces: list[tuple[dict[str, object], Box]] = []
+        groups: list[tuple[dict[str, object], Box]] = []
         for quad in self._selection.quads:
             for part in self._selection.asked:
                 shared = Box(*map(max, part[:2], quad.box[:2]), *map(min, part[2:], quad.box[2:]))
                 if shared.west < shared.east and shared.south < shared.north:
-                    pieces.append(({"Quad": quad.name}, shared))
-        return pieces
+                    groups.append(({"Quad": quad.name}, shared))
+        return groups
 
     def _lines(self, layer: str) -> list[KmlFeature]:
         features = []
-        for where, box in self._pieces:
+        for where, box in self._groups:
             points = 0
             for paths in sorted(
                 self._scenery.lines(layer, box, full=self._selection.is_small), key=lambda one: len(one.lonlat)
@@ -88,10 +88,10 @@ class TerrainLayers:
             bucket = tile.bucket
             materials = [name for name in tile.materials if name != SEA_MATERIAL and name not in self._ways]
             for material, polygons in tile_outlines(tile, materials).items():
-                look = KmlStyle(f"{material} area", material_colour(material), 0, _LAND_COVER_OPACITY)
+                style = KmlStyle(f"{material} area", material_colour(material), 0, _LAND_COVER_OPACITY)
                 details = {"Bucket": bucket.number, "Polygons": f"{len(polygons):,}"}
                 if len(polygons):
-                    yield KmlFeature(material, shapely.multipolygons(polygons), look, details, bucket.box, _NEAR_PX)
+                    yield KmlFeature(material, shapely.multipolygons(polygons), style, details, bucket.box, _NEAR_PX)
 
     @cached_property
     def _ways(self) -> set[str]:
@@ -101,7 +101,7 @@ class TerrainLayers:
 
     def _quads(self) -> list[KmlFeature]:
         return [
-            KmlFeature(quad.name, _rim(quad.box), _GRID, {"File": f"{FOLDER}/{quad.name}.quad"}, quad.box, 0)
+            KmlFeature(quad.name, _outline(quad.box), _GRID, {"File": f"{FOLDER}/{quad.name}.quad"}, quad.box, 0)
             for quad in self._selection.quads
         ]
 
@@ -111,8 +111,8 @@ def _line_feature(layer: str, paths: Paths, where: dict[str, object], box: Box) 
     details = where | {"Lines": f"{len(paths.offsets) - 1:,}", "Points": f"{len(paths.lonlat):,}"}
     if layer == "coast":
         return KmlFeature("Coast", lines, _COAST, details, box, 0)
-    look = _WAY_LOOKS.get(paths.material) or KmlStyle(paths.material, material_colour(paths.material), 2)
-    return KmlFeature(paths.material, lines, look, details, box, _FAR_PX if look.width_px > 2 else _MIDDLE_PX)
+    style = _WAY_STYLES.get(paths.material) or KmlStyle(paths.material, material_colour(paths.material), 2)
+    return KmlFeature(paths.material, lines, style, details, box, _FAR_PX if style.width_px > 2 else _MIDDLE_PX)
 
 
 def _lights(tile: Tile) -> Iterator[KmlFeature]:
@@ -122,10 +122,10 @@ def _lights(tile: Tile) -> Iterator[KmlFeature]:
     for material, groups in sorted(by_material.items()):
         # A lamp that shines both ways is stored twice.
         lon, lat, _ = tile.geodetic(np.unique(np.concatenate(groups), axis=0))
-        look = KmlStyle(material, material_colour(material), 3)
+        style = KmlStyle(material, material_colour(material), 3)
         details = {"Bucket": tile.bucket.number, "Lamps": len(lon)}
         points = shapely.multipoints(np.column_stack([lon, lat]))
-        yield KmlFeature(material, points, look, details, tile.bucket.box, 2 * _NEAR_PX)
+        yield KmlFeature(material, points, style, details, tile.bucket.box, 2 * _NEAR_PX)
 
 
 def _bucket(tile: Tile) -> KmlFeature:
@@ -136,9 +136,9 @@ def _bucket(tile: Tile) -> KmlFeature:
         "Error": f"{tile.dem_error_m:.1f} m",
         "Materials": ", ".join(tile.materials),
     }
-    return KmlFeature(str(bucket.number), _rim(bucket.box), _GRID, details, bucket.box, _FAR_PX)
+    return KmlFeature(str(bucket.number), _outline(bucket.box), _GRID, details, bucket.box, _FAR_PX)
 
 
-def _rim(box: Box) -> shapely.LineString:
+def _outline(box: Box) -> shapely.LineString:
     """With enough points that its sides follow the parallels, which great circles would not."""
     return shapely.segmentize(shapely.box(*box).exterior, 0.5)

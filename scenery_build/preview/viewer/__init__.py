@@ -1,61 +1,91 @@
-"""A 3D viewer as one HTML file that needs no network: three.js, our scripts and the model are all inside it."""
+"""A 3D viewer as one HTML file that needs no network: its scripts and the model are all inside it."""
 
 import base64
 import html
 import json
-import re
-import zipfile
-from importlib import metadata, resources
+from collections import defaultdict
+from importlib import resources
 from string import Template
+from typing import Any
 
 import deflate
+import numpy as np
 
-from scenery_build.errors import SceneryError
+from scenery_build.formats.glb import Primitive
 from scenery_build.geometry import geodesy
-from scenery_build.preview.scene import ModelScene
+from scenery_build.model.mesh import SEA_MATERIAL
+from scenery_build.preview.labels import material_label
+from scenery_build.preview.model import SceneryModel
 from scenery_build.preview.selection import Selection
+from scenery_build.preview.viewer.places import airport_places, fault_places
+from scenery_build.verify.report import VerifyReport
 
-_SCRIPTS = ("earth.js", "ground.js", "orbit.js", "main.js")
-_MAX_LISTED_AIRPORTS = 500
-# trimesh's own viewer page holds three.js, with its licence notice, and then the add-ons that it uses.
-_TRIMESH_PAGE = "trimesh/resources/templates/viewer.zip", "viewer.html.template"
-_THREE_JS = re.compile(r"<script>(/\*\*\s+\* @license.*?THREE\.GLTFLoader=GLTFLoader;\}\)\(\);)", re.DOTALL)
+_SCRIPTS = ("earth.js", "model.js", "renderer.js", "camera.js", "input.js", "places.js", "main.js")
 
 
-def viewer_html(selection: Selection, scene: ModelScene, title: str) -> bytes:
-    airports = selection.airports()[:_MAX_LISTED_AIRPORTS]
+def viewer_html(selection: Selection, model: SceneryModel, title: str, report: VerifyReport | None) -> bytes:
+    """The whole page, in UTF-8. The faults of a report become markers."""
+    layers = {"ground": model.ground, "object": model.objects, "paint": model.paint, "lamp": model.lamps}
+    parts = [(layer, primitive) for layer, primitives in layers.items() for primitive in primitives]
+    primitives = [primitive for _, primitive in parts]
+    faults = fault_places(selection, report) if report else []
     facts = {
-        "origin": scene.origin,
+        "origin": model.origin,
         "semiMajorM": geodesy.SEMI_MAJOR_M,
         "eccentricitySquared": geodesy.ECCENTRICITY_SQUARED,
-        "airports": sorted((f"{one.ident} {one.name}", one.lon, one.lat, one.elevation_m or 0) for one in airports),
+        "parts": [_describe(layer, primitive) for layer, primitive in parts],
+        "legend": _legend(primitives),
+        "places": [place._asdict() for place in (*faults, *airport_places(selection))],
     }
-    triangles = sum(len(primitive.triangles) for primitive in scene.primitives)
+    triangles = sum(len(primitive.elements) for primitive in primitives if primitive.elements.shape[1] == 3)
     folder = resources.files(__package__)
     page = Template((folder / "page.html").read_text("utf-8")).substitute(
         title=html.escape(title),
-        detail=html.escape(f"{triangles:,} triangles: {scene.detail}"),
+        detail=html.escape(f"{triangles:,} triangles: {model.detail}. {_verdict(report, len(faults))}"),
         credit=html.escape(selection.credit),
         # Only a "<" can end a script element early.
         facts=json.dumps(facts).replace("<", "\\u003c"),
-        model=base64.b64encode(deflate.gzip_compress(scene.glb(title, selection.credit), 1)).decode(),
-        three_js=_three_js(),
+        model=base64.b64encode(deflate.gzip_compress(b"".join(map(_pack, primitives)), 1)).decode(),
         scripts="\n".join((folder / name).read_text("utf-8") for name in _SCRIPTS),
     )
     return page.encode(errors="replace")
 
 
-def _three_js() -> str:
-    """With its glTF loader. Read from the installed files, since importing trimesh would take longer than the page."""
-    trimesh = metadata.distribution("trimesh")
-    archive, member = _TRIMESH_PAGE
-    try:
-        found = _THREE_JS.search(zipfile.Path(str(trimesh.locate_file(archive)), member).read_text("utf-8"))
-    except FileNotFoundError:
-        found = None
+def _describe(layer: str, primitive: Primitive) -> dict[str, Any]:
+    return {
+        "layer": layer,
+        "material": primitive.material,
+        "label": material_label(primitive.material),
+        "colour": primitive.colour,
+        "isSea": primitive.material == SEA_MATERIAL,
+        "vertexCount": len(primitive.positions_m),
+        "elementCount": len(primitive.elements),
+        "corners": primitive.elements.shape[1],
+    }
+
+
+def _pack(primitive: Primitive) -> bytes:
+    """Positions, normals and indices, as model.js reads them. A normal of zero asks for flat faces."""
+    normals = np.zeros((len(primitive.positions_m), 4), np.int8)
+    if primitive.normals is not None:
+        normals[:, :3] = np.rint(primitive.normals * 127)
+    # Steps from one index to the next are small, and compress to half the size.
+    index_steps = np.diff(primitive.elements.ravel(), prepend=0).astype("<i4")
+    return np.asarray(primitive.positions_m, "<f4").tobytes() + normals.tobytes() + index_steps.tobytes()
+
+
+def _legend(primitives: list[Primitive]) -> list[tuple[str, str]]:
+    """A label and a CSS colour for each colour that is used."""
+    by_colour = defaultdict(list)
+    for primitive in primitives:
+        by_colour[primitive.colour].append(primitive.material)
+    return sorted((material_label(*names), f"#{bytes(colour).hex()}") for colour, names in by_colour.items())
+
+
+def _verdict(report: VerifyReport | None, marked: int) -> str:
+    if report is None:
+        return "Not checked for faults."
+    found = sum(report.counts.values())
     if not found:
-        raise SceneryError(
-            f"the viewer takes three.js from trimesh, and trimesh {trimesh.version} does not have it in {archive}."
-            " Run `pip install trimesh==5.2.6`."
-        )
-    return found[1]
+        return "No faults."
+    return f"{found:,} {'fault' if found == 1 else 'faults'}{f', {marked:,} of them marked' if marked < found else ''}."

@@ -1,16 +1,5 @@
-// Loads the model, and joins the page's controls to the ground and the camera.
-const VIEWS = ["material", "height", "wireframe"];
-const AIRPORT_DISTANCE_M = 5000;
+// Loads the model, and joins the page's controls to the renderer and the camera.
 const byId = (id) => document.getElementById(id);
-
-async function loadModel() {
-  const text = atob(byId("model").textContent);
-  const packed = new Uint8Array(text.length);
-  for (let at = 0; at < text.length; at++) packed[at] = text.charCodeAt(at);
-  const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const glb = await new Response(unpacked).arrayBuffer();
-  return new Promise((resolve, reject) => new THREE.GLTFLoader().parse(glb, "", resolve, reject));
-}
 
 function showLegend(lines) {
   const rows = lines.map(([label, colour]) => {
@@ -22,107 +11,100 @@ function showLegend(lines) {
   byId("legend").replaceChildren(...rows);
 }
 
-function describe({ material, heightM }, { lon, lat }) {
+function heightLegend(model) {
+  const [lowestM, highestM] = Renderer.rangeM(model);
+  const stepM = (highestM - lowestM) / (HEIGHT_COLOURS.length - 1);
+  return HEIGHT_COLOURS.map((code, row) => [`${Math.round(lowestM + row * stepM)} m`, code]).reverse();
+}
+
+// In words, followed by FlightGear's name for the material if that says more.
+function describe({ label, material }, { lon, lat, heightM }) {
   const degrees = (value, hemispheres) => `${Math.abs(value).toFixed(5)}°${hemispheres[Number(value >= 0)]}`;
   const height = (Math.round(heightM * 10) / 10 + 0).toFixed(1);
-  return `${material}    ${height} m    ${degrees(lat, "SN")} ${degrees(lon, "WE")}`;
+  const letters = (text) => text.replaceAll(" ", "").toLowerCase();
+  const name = letters(label) === letters(material) ? label : `${label} (${material})`;
+  return `${name} · ${height} m · ${degrees(lat, "SN")} ${degrees(lon, "WE")}`;
 }
 
-// At most once a frame, with the latest arguments.
+// At most once a frame.
 function throttled(action) {
   let request = 0;
-  return (...values) => {
+  return () => {
     cancelAnimationFrame(request);
-    request = requestAnimationFrame(() => action(...values));
+    request = requestAnimationFrame(action);
   };
-}
-
-function followPointers(canvas, orbit, { pick, hover, redraw }) {
-  const pressed = new Map();
-  const apart = (one, other) => Math.hypot(one.x - other.x, one.y - other.y);
-  canvas.onpointerdown = (event) => {
-    canvas.setPointerCapture(event.pointerId);
-    pressed.set(event.pointerId, event);
-    hover(event);
-  };
-  canvas.onpointerup = canvas.onpointercancel = (event) => pressed.delete(event.pointerId);
-  canvas.onpointermove = (event) => {
-    const before = pressed.get(event.pointerId);
-    if (!before) return hover(event);
-    pressed.set(event.pointerId, event);
-    const [right, down] = [event.x - before.x, event.y - before.y];
-    const otherFinger = [...pressed.values()].find((pointer) => pointer !== event);
-    if (otherFinger) {
-      orbit.zoom((apart(before, otherFinger) + 1) / (apart(event, otherFinger) + 1));
-      orbit.pan(right / 2, down / 2);
-    } else if (event.shiftKey || event.buttons > 1) orbit.pan(right, down);
-    else orbit.turn(right, down);
-    redraw();
-  };
-  canvas.onwheel = (event) => {
-    event.preventDefault();
-    const pixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? event.deltaY : event.deltaY * 40;
-    orbit.zoom(Math.exp(pixels / 500), pick(event)?.position);
-    redraw();
-  };
-  canvas.ondblclick = (event) => {
-    orbit.target = pick(event)?.position ?? orbit.target;
-    orbit.zoom(0.5);
-    redraw();
-  };
-  canvas.oncontextmenu = (event) => event.preventDefault();
 }
 
 async function main() {
   const facts = JSON.parse(byId("facts").textContent);
   const canvas = document.querySelector("canvas");
-  const renderer = new THREE.WebGLRenderer({ canvas, antialias: true, alpha: true });
+  const gl = canvas.getContext("webgl2");
+  if (!gl) throw new Error("it needs a browser with WebGL 2");
   const earth = new Earth(facts);
-  const ground = new Ground(await loadModel(), earth);
-  const orbit = new Orbit(earth, new THREE.Box3().setFromObject(ground.scene).getBoundingSphere(new THREE.Sphere()));
+  const model = await Model.load(byId("model").textContent, facts, earth);
+  const camera = new Camera(model, canvas);
+  let [renderer, view, pointer] = [new Renderer(gl, model), "material", null];
 
-  const redraw = throttled(() => {
-    ground.shared.toLight.value = orbit.aim();
-    renderer.render(ground.scene, orbit.camera);
-  });
-  const pick = ({ x, y }) => {
-    orbit.aim();
-    return ground.pick(renderer, orbit.camera, x, y);
+  const showReadout = () => {
+    const found = camera.pick(pointer ?? camera.halfSizePx);
+    const where = pointer ? "" : "Centre: ";
+    byId("status").textContent = found ? where + describe(found.part, earth.place(found.position)) : "";
+    byId("eye").textContent = `Eye at ${Math.round(earth.heightM(camera.eye)).toLocaleString("en")} m`;
   };
-  const hover = throttled((event) => {
-    const found = pick(event);
-    byId("status").textContent = found ? describe(found, earth.place(found.position)) : "";
+  const redraw = throttled(() => {
+    const [width, height] = camera.halfSizePx.map((halfPx) => Math.round(2 * halfPx * devicePixelRatio));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    if (!gl.isContextLost()) renderer.draw(camera, view);
+    byId("north").style.rotate = `${camera.heading}rad`;
+    places.placeMarkers();
+    showReadout();
   });
-  followPointers(canvas, orbit, { pick, hover, redraw });
+  const readSoon = throttled(showReadout);
+  const pointAt = (pixel) => {
+    pointer = pixel;
+    readSoon();
+  };
+  const onGo = () => {
+    pointer = null;
+    redraw();
+  };
+  const places = new Places(facts.places, camera, { list: byId("places"), layer: byId("markers"), onGo });
+  const moved = () => {
+    places.leave();
+    redraw();
+  };
 
-  for (const view of VIEWS) {
-    byId(view).onclick = () => {
-      for (const other of VIEWS) byId(other).setAttribute("aria-pressed", other === view);
-      ground.show(view);
-      showLegend(ground.legend());
+  const buttons = document.querySelectorAll("nav button");
+  for (const button of buttons) {
+    button.onclick = () => {
+      for (const other of buttons) other.ariaPressed = other === button;
+      view = button.id;
+      showLegend(view === "height" ? heightLegend(model) : facts.legend);
       redraw();
     };
   }
-  const places = byId("places");
-  const firstAirport = places.length;
-  places.append(...facts.airports.map(([label]) => new Option(label)));
-  places.onchange = () => {
-    const airport = facts.airports[places.selectedIndex - firstAirport];
-    if (airport) orbit.lookAt(earth.position(...airport.slice(1)), AIRPORT_DISTANCE_M, 0.6);
-    else orbit.showAll();
-    places.selectedIndex = 0;
+  byId("north").onclick = () => {
+    camera.aim({ heading: 0 });
     redraw();
   };
-  onresize = () => {
-    renderer.setDrawingBufferSize(innerWidth, innerHeight, devicePixelRatio);
+  canvas.addEventListener("webglcontextlost", (event) => {
+    event.preventDefault(); // asks the browser to give it back
+    byId("notice").textContent = "The browser took the graphics card away. If the picture stays away, reload the page.";
+  });
+  canvas.addEventListener("webglcontextrestored", () => {
+    renderer = new Renderer(gl, model);
+    byId("notice").textContent = "";
     redraw();
-  };
-  onresize();
-  byId(VIEWS[0]).click();
-  byId("status").textContent = "";
+  });
+
+  document.querySelector("details").open = getComputedStyle(document.body).display === "grid";
+  byId(view).click();
+  places.goTo();
+  followInput(canvas, camera, { moved, pointAt });
+  new ResizeObserver(redraw).observe(canvas);
+  byId("notice").textContent = "";
+  return { camera, earth };
 }
 
-main().catch((error) => {
-  byId("status").textContent = `The viewer needs a browser with WebGL 2, and could not start:\n${error.message}`;
-  throw error;
-});
+const viewer = main();
+viewer.catch((error) => (byId("notice").textContent = `The viewer could not start: ${error.message}.`));
