@@ -81,7 +81,7 @@ class Layer(StrEnum):
     LAKE = "lake", f"{_DRAWN} {_WATER} basin"
     RIVER = "river", f"{_DRAWN} {_WATER} basin"  # flowing water drawn as an area
     LANDUSE = "landuse", f"{_DRAWN} covered"
-    COVER = "cover", "name material rank"  # a maker's own land cover
+    COVER = "cover", "name material rank kind"  # a maker's own land cover; the kind is its class, if a legend gave it
     PATCH = "patch", "name material rank height_m smooth slope_pct uphill_deg"
     AERODROME = "aerodrome", f"{_MAPPED} icao"
     APRON = "apron", f"{_DRAWN} covered"
