@@ -3,19 +3,28 @@
 import html
 import re
 from collections.abc import Iterable, Mapping
+from enum import Enum
 from itertools import pairwise
 from typing import NamedTuple, NewType, TypeAlias
 
 import numpy as np
 import shapely
 
-from scenery_build.geometry.arrays import Floats
+from scenery_build.geometry.arrays import Array, Floats, Geometries, offsets_of
 from scenery_build.geometry.grid import Box, wrapped_lon
 
 Element = NewType("Element", str)
 Colour: TypeAlias = tuple[int, int, int]  # red, green, blue
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class Placing(Enum):
+    """How a geometry's heights are read. The values are the elements that say so."""
+
+    ON_GROUND = "<tessellate>1</tessellate>"  # it needs none
+    EXTRUDED = "<extrude>1</extrude><altitudeMode>relativeToGround</altitudeMode>"  # over the ground, and joined to it
+    ABOVE_SEA = "<altitudeMode>absolute</altitudeMode>"
 
 
 class Region(NamedTuple):
@@ -33,6 +42,7 @@ def document(name: str, children: Iterable[Element], *, description: str = "") -
 
 
 def folder(name: str, children: Iterable[Element]) -> Element:
+    """A named group, which can be hidden as one."""
     return Element(f"<Folder>{_text('name', name)}\n{''.join(children)}</Folder>\n")
 
 
@@ -49,18 +59,24 @@ def style(name: str, colour: Colour, *, width_px: float = 1, fill_opacity: float
 
 
 def placemark(
-    name: str, geometry: shapely.Geometry, style_name: str, details: Mapping[str, object], region: Region | None = None
+    name: str,
+    geometry: shapely.Geometry,
+    style_name: str,
+    details: Mapping[str, object],
+    region: Region | None = None,
+    placing: Placing = Placing.ON_GROUND,
 ) -> Element:
-    """Any shapely geometry in degrees, laid on the ground. Its balloon shows the name and a table of the details."""
+    """Any shapely geometry in degrees and metres. Its balloon shows the name and a table of the details."""
     rows = "".join(f"<tr><td>{_html(key)}</td><td>{_html(str(value))}</td></tr>" for key, value in details.items())
     balloon = f"<h3>{_html(name)}</h3><table>{rows}</table>"
     return Element(
         f"<Placemark>{_text('name', name)}<Snippet/>{_text('description', balloon)}"
-        f"<styleUrl>#{_style_id(style_name)}</styleUrl>{_region(region)}{_geometry(geometry)}</Placemark>\n"
+        f"<styleUrl>#{_style_id(style_name)}</styleUrl>{_region(region)}{_geometry(geometry, placing)}</Placemark>\n"
     )
 
 
 def ground_overlay(name: str, picture: str, box: Box, draw_order: int) -> Element:
+    """The picture at an address, draped over a box. A higher `draw_order` lies on top."""
     return Element(
         f"<GroundOverlay>{_text('name', name)}<drawOrder>{draw_order}</drawOrder>"
         f"<Icon>{_text('href', picture)}</Icon><LatLonBox>{_sides(box)}</LatLonBox></GroundOverlay>\n"
@@ -77,6 +93,7 @@ def screen_overlay(name: str, picture: str) -> Element:
 
 
 def network_link(name: str, address: str, region: Region | None = None) -> Element:
+    """Loads another KML file, at once or when its region is in view."""
     refresh = "<viewRefreshMode>onRegion</viewRefreshMode>" if region else ""
     link = f"<Link>{_text('href', address)}{refresh}</Link>"
     return Element(f"<NetworkLink>{_text('name', name)}{_region(region)}{link}</NetworkLink>\n")
@@ -114,38 +131,55 @@ def _region(region: Region | None) -> str:
     )
 
 
-def _geometry(geometry: shapely.Geometry) -> str:
+def _geometry(geometry: shapely.Geometry, placing: Placing) -> str:
     members = shapely.get_parts(geometry)
     members = members[~shapely.is_empty(members)]
     if geometry.geom_type == "GeometryCollection":
-        parts = [_geometry(member) for member in members]
+        parts = [_geometry(member, placing) for member in members]
     elif geometry.geom_type.endswith("Point"):
-        parts = [f"<Point>{_coordinates(point)}</Point>" for point in shapely.get_coordinates(members)[:, None]]
+        tags = "" if placing is Placing.ON_GROUND else placing.value
+        parts = [f"<Point>{tags}{point}</Point>" for point in _coordinates(members, placing)]
     elif geometry.geom_type.endswith("Polygon"):
-        parts = _polygons(shapely.orient_polygons(members))
+        parts = _polygons(shapely.orient_polygons(members), placing)
     else:
-        parts = [f"<LineString><tessellate>1</tessellate>{line}</LineString>" for line in _each_line(members)]
+        parts = [f"<LineString>{placing.value}{line}</LineString>" for line in _coordinates(members, placing)]
     return parts[0] if len(parts) == 1 else f"<MultiGeometry>{''.join(parts)}</MultiGeometry>"
 
 
-def _polygons(polygons: shapely.Geometry) -> list[str]:
-    rings = (f"<LinearRing>{ring}</LinearRing>" for ring in _each_line(shapely.get_rings(polygons)))
+def _polygons(polygons: Geometries, placing: Placing) -> list[str]:
+    rings = _coordinates(shapely.get_rings(polygons), placing)
+    outer = f"<Polygon>{placing.value}<outerBoundaryIs><LinearRing>%s</LinearRing></outerBoundaryIs>"
+    inner = "<innerBoundaryIs><LinearRing>%s</LinearRing></innerBoundaryIs>"
+    offsets = offsets_of(shapely.get_num_interior_rings(polygons) + 1).tolist()
     return [
-        f"<Polygon><tessellate>1</tessellate><outerBoundaryIs>{next(rings)}</outerBoundaryIs>"
-        + "".join(f"<innerBoundaryIs>{next(rings)}</innerBoundaryIs>" for _ in range(holes))
-        + "</Polygon>"
-        for holes in shapely.get_num_interior_rings(polygons).tolist()
+        (outer + inner * (stop - start - 1) + "</Polygon>") % tuple(rings[start:stop])
+        for start, stop in pairwise(offsets)
     ]
 
 
-def _each_line(lines: shapely.Geometry) -> list[str]:
-    lonlat = shapely.get_coordinates(lines)
-    stops = np.cumsum(shapely.get_num_coordinates(lines)).tolist()
-    return [_coordinates(lonlat[start:stop]) for start, stop in pairwise([0, *stops])]
+def _coordinates(geometries: Geometries, placing: Placing) -> list[str]:
+    """An element for each point, line or ring, to a centimetre or so. KML has no longitudes past 180 degrees."""
+    lon, lat, *height_m = shapely.get_coordinates(geometries, include_z=placing is not Placing.ON_GROUND).T
+    columns = [_decimals(np.where(np.abs(lon) <= 180, lon, wrapped_lon(lon)), 7), _decimals(lat, 7)]
+    letters = np.hstack([*columns, *(_decimals(values, 2) for values in height_m)])
+    letters[:, -1] = ord(" ")
+    text = letters[letters > 0].tobytes().decode()
+    starts = offsets_of(np.count_nonzero(letters, axis=1))[offsets_of(shapely.get_num_coordinates(geometries))]
+    return [f"<coordinates>{text[start : stop - 1]}</coordinates>" for start, stop in pairwise(starts.tolist())]
 
 
-def _coordinates(lonlat: Floats) -> str:
-    """To a centimetre or so. KML has no longitudes past 180 degrees."""
-    numbers = lonlat.ravel().tolist()
-    numbers[::2] = [lon if -180 <= lon <= 180 else wrapped_lon(lon) for lon in numbers[::2]]
-    return f"<coordinates>{('%.7f,%.7f ' * len(lonlat) % tuple(numbers)).rstrip()}</coordinates>"
+def _decimals(values: Floats, places: int) -> Array:
+    """A row of ASCII for each number, with a comma after it and zero bytes for padding.
+
+    Python's own formatting takes several times as long, which is most of the time of a large file.
+    """
+    rest = np.rint(np.abs(values) * 10**places).astype(np.int64)
+    digits = max(len(str(rest.max(initial=0))), places + 1)
+    letters = np.zeros((digits + 3, len(values)), np.uint8)
+    letters[0], letters[-2 - places], letters[-1] = (values < 0) * ord("-"), ord("."), ord(",")
+    for power in range(digits):
+        higher = rest // 10
+        is_leading_zero = (rest == 0) & (power > places)
+        letters[-2 - power - (power >= places)] = np.where(is_leading_zero, 0, rest - 10 * higher + ord("0"))
+        rest = higher
+    return letters.T

@@ -75,17 +75,22 @@ class GroundRenderer:
         plan = self._plan(bucket, round(samples))
         x, y = fine.pixels(plan.lon + shift_deg, plan.lat)
         x, y = x - columns.start, y - rows.start
-        runs = rasterise(x, y, plan.triangles, shape[1], shape[0])
+        # A triangle whose corners are all beyond the same side cannot show.
+        beyond = np.packbits(np.column_stack([x < 0, x > shape[1], y < 0, y > shape[0]]), axis=1).ravel()
+        a, b, c = beyond.take(plan.triangles).T
+        in_view = np.flatnonzero(a & b & c == 0)
+        triangles = plan.triangles.take(in_view, axis=0)
+        runs = rasterise(x, y, triangles, shape[1], shape[0])
         if not len(runs.triangle):
             return
-        canvas.material[rows, columns] = runs.image(plan.material)
+        canvas.material[rows, columns] = runs.image(plan.material[in_view])
         if canvas.height_m.size:
             # A pixel's height is that at its first sample.
             down = np.arange(-rows.start % SAMPLES, shape[0], SAMPLES)[:, None]
             across = np.arange(-columns.start % SAMPLES, shape[1], SAMPLES)
             under = runs.image()[-rows.start % SAMPLES :: SAMPLES, -columns.start % SAMPLES :: SAMPLES]
             window = tuple(slice(-(-side.start // SAMPLES), -(-side.stop // SAMPLES)) for side in (rows, columns))
-            canvas.height_m[window] = interpolate(x, y, plan.height_m, plan.triangles, across + 0.5, down + 0.5, under)
+            canvas.height_m[window] = interpolate(x, y, plan.height_m, triangles, across + 0.5, down + 0.5, under)
 
     def _read_plan_view(self, bucket: Bucket, max_triangles: int) -> _PlanView:
         tile = self._selection.scenery.tile(bucket)

@@ -55,3 +55,10 @@ def test_each_polygon_keeps_its_own_holes_and_runs_counter_clockwise():
 def test_longitudes_past_the_antimeridian_are_brought_back():
     root = parsed(kml.placemark("p", shapely.LineString([(179.5, 0), (180, 1), (180.5, 2)]), "s", {}))
     assert rings(root, ".//{*}coordinates")[0][:, 0].tolist() == [179.5, 180, -179.5]
+
+
+@given(st.lists(st.tuples(st.floats(-180, 180), st.floats(-90, 90), st.floats(-500, 9000)), min_size=2, max_size=6))
+def test_coordinates_come_back_to_a_centimetre(points):
+    root = parsed(kml.placemark("p", shapely.LineString(points), "s", {}, placing=kml.Placing.ABOVE_SEA))
+    assert root.findtext(".//{*}altitudeMode") == "absolute"
+    assert (np.abs(rings(root, ".//{*}coordinates")[0] - points) <= (0.51e-7, 0.51e-7, 0.0051)).all()
