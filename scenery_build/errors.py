@@ -17,6 +17,10 @@ class StoreError(SceneryError):
     """The store cannot be opened or written, or lacks what a stage needs."""
 
 
+class StoreChangedError(StoreError):
+    """A source was ingested or removed while a run was reading the store."""
+
+
 class OutputError(SceneryError):
     """The output folder cannot be written."""
 

@@ -1,14 +1,13 @@
 """The `build` command."""
 
 import logging
-from pathlib import Path
 
 import click
 
 from scenery_build.cli.context import Context, pass_context
 from scenery_build.cli.options import area_options
 from scenery_build.cli.stage import StageOptions, running, stage_options
-from scenery_build.cli.tile import order_of, output_options, tile_and_summarise
+from scenery_build.cli.tile import OutputOptions, output_options, tile_and_summarise, tile_request
 from scenery_build.errors import SceneryError, SettingsError
 from scenery_build.geometry.grid import Area
 
@@ -24,9 +23,7 @@ log = logging.getLogger(__name__)
 def build(
     context: Context,
     area: Area | None,
-    out: Path | None,
-    only: str | None,
-    shard: tuple[int, int],
+    output: OutputOptions,
     stage: StageOptions,
     no_verify: bool,
 ) -> None:
@@ -45,8 +42,8 @@ def build(
         raise SettingsError(
             f"{context.config or 'scenery.toml'} is missing or names no source. `scenery-build init` starts one."
         )
-    order = order_of(context, area, out, only, shard)
-    with running(context, context.open_store(create=True), stage) as run:
+    request = tile_request(context, area, output)
+    with running(context, context.open_store(create=True), stage, output.no_objects) as run:
         named = set()
         for source in context.project.sources:
             with run.report.timing(f"ingest {source.kind}"):
@@ -59,10 +56,10 @@ def build(
         for stored in run.store.sources():
             if (stored.kind, stored.name) not in named:
                 log.warning("The %s source %s is in the store from before, and is used too.", stored.kind, stored.name)
-        tile_and_summarise(run, order)
+        tile_and_summarise(run, request)
         if not no_verify and run.report.counts["triangles"]:
             with run.report.timing("verify"):
-                verdict = checked(context, order.out, order.area, stage.jobs, run.store)
+                verdict = checked(context, request.out, request.area, stage.jobs, run.store)
             print_report(verdict)
             if not verdict.passed:
-                raise SceneryError(f"{order.out} has the faults listed above.")
+                raise SceneryError(f"{request.out} has the faults listed above.")

@@ -21,10 +21,11 @@ def flatten(context: Context, area: Area | None, stage: StageOptions) -> None:
     Example:
       scenery-build flatten --bounds 1.25 42.25 1.75 42.75 --inland
     """
-    from scenery_build.pipeline.stages import flattened
+    from scenery_build.pipeline import steps
 
     with running(context, context.open_store(), stage) as run:
-        stamps = flattened(run, run.sectors(area or context.project.area))
+        area = area or context.project.area
+        stamps = run.on_one_edition(lambda attempt: steps.flatten(attempt, attempt.sectors(area)))
         buckets = sum(len(stamp.summary.buckets) for stamp in stamps.values())
         done = run.report.counts["pieces made by flatten"]
         click.echo(

@@ -21,10 +21,10 @@ def simplify(context: Context, area: Area | None, stage: StageOptions) -> None:
     Example:
       scenery-build simplify --quad w160n20 --quality fine
     """
-    from scenery_build.pipeline.stages import simplified
+    from scenery_build.pipeline import steps
 
     with running(context, context.open_store(), stage) as run:
-        simplified(run, run.sectors(area or context.project.area))
+        run.on_one_edition(lambda attempt: steps.simplify(attempt, attempt.sectors(area or context.project.area)))
         for what in ("paths", "coast", "land cover"):
             before, after = run.report.points.get(what, (0, 0))
             click.echo(f"{what}: {before:,} points before, {after:,} after")

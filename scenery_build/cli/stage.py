@@ -18,7 +18,7 @@ from scenery_build.runtime.files import write_atomically
 
 if TYPE_CHECKING:
     from scenery_build.pipeline.report import RunReport
-    from scenery_build.pipeline.stages import Run
+    from scenery_build.pipeline.run import BuildRun
     from scenery_build.settings.quality import Preset
     from scenery_build.store import Store
 
@@ -61,28 +61,29 @@ def stage_options(command: Command) -> Command:
 
 
 @contextmanager
-def running(context: Context, store: "Store", stage: StageOptions) -> Iterator["Run"]:
+def running(context: Context, store: "Store", stage: StageOptions, no_objects: bool = False) -> Iterator["BuildRun"]:
     """When the block ends: logs the repairs, writes the report, and exits 1 if anything failed."""
     from msgspec.structs import replace
 
     from scenery_build.errors import SceneryError
-    from scenery_build.pipeline.job import Choices
-    from scenery_build.pipeline.session import end_session
-    from scenery_build.pipeline.stages import Run
+    from scenery_build.pipeline.cache.worker_state import end_worker_state
+    from scenery_build.pipeline.run import BuildRun
     from scenery_build.runtime.workers import Workers
+    from scenery_build.settings.build import BuildSettings
 
     project = context.project
     given = {"preset": stage.quality, "max_error_m": stage.max_error}
     quality = replace(project.quality, **{name: value for name, value in given.items() if value}).resolved()
-    choices = Choices(quality, project.airports, stage.inland or project.inland)
+    inland, with_objects = stage.inland or project.inland, project.with_objects and not no_objects
+    settings = BuildSettings.of(project, quality=quality, inland=inland, with_objects=with_objects)
     with Workers(stage.jobs, stage.scheduler) as workers:
-        run = Run(store, choices, workers, functools.partial(progress_bar, quiet=context.quiet))
+        run = BuildRun(store, settings, workers, functools.partial(progress_bar, quiet=context.quiet))
         try:
             yield run
         except SceneryError as error:
             run.report.errors.append(str(error))
         finally:
-            end_session()
+            end_worker_state()
     _log_repairs(run.report)
     if stage.report:
         write_atomically(stage.report, json.dumps(run.report.as_json(), indent=2).encode() + b"\n")

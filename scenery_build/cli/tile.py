@@ -1,20 +1,24 @@
 """The `tile` command."""
 
+import functools
 import logging
 import re
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from scenery_build.cli.context import Context, pass_context
 from scenery_build.cli.options import Command, area_options
 from scenery_build.cli.stage import StageOptions, running, stage_options
+from scenery_build.errors import SettingsError
 from scenery_build.geometry.grid import Area
+from scenery_build.outputs import DEFAULT_FORMATS, FORMATS
 
 if TYPE_CHECKING:
-    from scenery_build.pipeline.group import Order
-    from scenery_build.pipeline.stages import Run
+    from scenery_build.pipeline.run import BuildRun
+    from scenery_build.pipeline.scope import TileRequest
 
 log = logging.getLogger(__name__)
 
@@ -26,16 +30,38 @@ def _shard(_context: click.Context, _option: click.Parameter, text: str | None) 
     return int(match[1]), int(match[2])
 
 
+@dataclass(frozen=True)
+class OutputOptions:
+    out: Path | None
+    formats: tuple[str, ...]
+    no_objects: bool
+    shard: tuple[int, int]
+
+
 def output_options(command: Command) -> Command:
-    out = click.option(
+    """Adds the options of OutputOptions, and passes them on as `output`."""
+
+    @click.option(
         "--out",
         type=click.Path(file_okay=False, path_type=Path),
         metavar="DIR",
         help="Where to write. [default: scenery]",
     )
-    only = click.option("--format", "only", type=click.Choice(["btg", "quad"]), help="Write one. [default: both]")
-    shard = click.option("--shard", metavar="I/N", callback=_shard, help="Build the I-th of N shares of the quads.")
-    return out(only(shard(command)))
+    @click.option(
+        "--format",
+        "formats",
+        type=click.Choice(list(FORMATS)),
+        multiple=True,
+        help=f"What to write. Repeatable. [default: {' and '.join(DEFAULT_FORMATS)}]",
+    )
+    @click.option("--no-objects", is_flag=True, help="Build only terrain and airports.")
+    @click.option("--shard", metavar="I/N", callback=_shard, help="Build the I-th of N shares of the quads.")
+    @functools.wraps(command)
+    def with_output(*arguments: Any, **options: Any) -> Any:
+        output = OutputOptions(**{field.name: options.pop(field.name) for field in fields(OutputOptions)})
+        return command(*arguments, output=output, **options)
+
+    return with_output
 
 
 @click.command()
@@ -44,15 +70,7 @@ def output_options(command: Command) -> Command:
 @stage_options
 @click.option("--dry-run", is_flag=True, help="Say what would be built and why, and write no scenery.")
 @pass_context
-def tile(
-    context: Context,
-    area: Area | None,
-    out: Path | None,
-    only: str | None,
-    shard: tuple[int, int],
-    stage: StageOptions,
-    dry_run: bool,
-) -> None:
+def tile(context: Context, area: Area | None, output: OutputOptions, stage: StageOptions, dry_run: bool) -> None:
     """Build the scenery of an area.
 
     It simplifies and flattens first where needed, and builds only the buckets that are out of date.
@@ -61,46 +79,49 @@ def tile(
     Example:
       scenery-build tile --quad w160n20 --out scenery
     """
-    order = order_of(context, area, out, only, shard, dry_run)
-    with running(context, context.open_store(), stage) as run:
-        tile_and_summarise(run, order)
+    request = tile_request(context, area, output, dry_run)
+    with running(context, context.open_store(), stage, output.no_objects) as run:
+        tile_and_summarise(run, request)
 
 
-def order_of(
-    context: Context,
-    area: Area | None,
-    out: Path | None,
-    only: str | None,
-    shard: tuple[int, int],
-    dry_run: bool = False,
-) -> "Order":
-    from scenery_build.pipeline.group import Order
+def tile_request(context: Context, area: Area | None, output: OutputOptions, dry_run: bool = False) -> "TileRequest":
+    """From the command line, and the project file where that is silent."""
     from scenery_build.pipeline.plan import Shard
+    from scenery_build.pipeline.scope import TileRequest
 
     project = context.project
     if not (area := area or project.area):
         raise click.UsageError("Give an area: --quad NAME, --bounds W S E N or --world; or [area] in the project file.")
-    return Order(area, out or project.out, (only,) if only else project.formats, Shard(*shard), dry_run)
+    if unknown := [name for name in project.formats or () if name not in FORMATS]:
+        raise SettingsError(
+            f"{context.config or 'scenery.toml'}: `formats` cannot hold {unknown[0]!r}. "
+            f"The choices are {', '.join(FORMATS)}."
+        )
+    formats = output.formats or project.formats or DEFAULT_FORMATS
+    return TileRequest(area, output.out or project.out, formats, Shard(*output.shard), dry_run)
 
 
-def tile_and_summarise(run: "Run", order: "Order") -> None:
+def tile_and_summarise(run: "BuildRun", request: "TileRequest") -> None:
     from scenery_build.pipeline import tiles
 
-    tiles.tile(run, order)
+    run.on_one_edition(lambda attempt: tiles.tile(attempt, request))
     report, counts = run.report, run.report.counts
     for line in sorted(report.would_do):
         click.echo(line)
     for bucket, error_m in sorted(report.over_budget.items()):
         log.warning("Bucket %d met its triangle budget at an error of %.1f m.", bucket, error_m)
-    built, removed = ("to build", "to remove") if order.dry_run else ("built", "removed")
+    built, removed = ("to build", "to remove") if request.dry_run else ("built", "removed")
     summary = f"{counts['buckets built']:,} buckets {built}, {counts['buckets unchanged']:,} unchanged"
     summary += f", {counts['buckets removed']:,} {removed}" * bool(counts["buckets removed"])
     summary += f", {counts['buckets failed']:,} failed" * bool(counts["buckets failed"])
-    if counts["triangles"] and not order.dry_run:
+    if counts["triangles"] and not request.dry_run:
         summary += f": {counts['triangles']:,} triangles within {report.max_error_m:.1f} m of the ground, "
         summary += (
-            f"{counts['bytes written'] / 1e6:,.1f} MB written to {order.out} in {sum(report.seconds.values()):.1f} s"
+            f"{counts['bytes written'] / 1e6:,.1f} MB written to {request.out} in {sum(report.seconds.values()):.1f} s"
         )
     click.echo(summary)
-    if not (counts["buckets built"] or counts["buckets unchanged"] or report.failures) and order.shard.of == 1:
+    if (
+        not (counts["buckets built"] or counts["buckets unchanged"] or report.failures or report.errors)
+        and request.shard.of == 1
+    ):
         log.warning("There is no land in that area. `scenery-build status` shows what the store covers.")

@@ -57,7 +57,7 @@ def checked(
     if store:
         from scenery_build.pipeline.reference import store_reference
 
-        reference = store_reference(store, context.project.airports, folder)
+        reference = store_reference(store, context.project, folder)
     with progress_bar("Verifying", quiet=context.quiet) as progress:
         return verify_folder(folder, jobs=jobs, reference=reference, area=area, progress=progress)
 

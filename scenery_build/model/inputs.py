@@ -1,9 +1,9 @@
 """What the geometry stages may read. The pipeline provides it, and notes what each piece of work has read."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from scenery_build.geometry.grid import Box, Cell
+from scenery_build.geometry.grid import Box, Bucket, Cell
 from scenery_build.model.airport import Airport, Navaid
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.rasters import Level, Sheet, Window
@@ -12,14 +12,19 @@ from scenery_build.model.sources import SourceKind
 
 if TYPE_CHECKING:
     from scenery_build.settings.airports import AirportSettings
+    from scenery_build.settings.build import BuildSettings
     from scenery_build.settings.quality import Quality
 
 Piece = TypeVar("Piece")
 Place = TypeVar("Place", Cell, Sector)
 
 
-class Inputs(Protocol):
+class Inputs(Hashable, Protocol):
     """Any box may reach past 180 degrees; what lies there comes back shifted to match."""
+
+    @property
+    def settings(self) -> "BuildSettings":
+        """Only the fields that the stage was declared with."""
 
     @property
     def quality(self) -> "Quality": ...
@@ -45,6 +50,11 @@ class Inputs(Protocol):
         """Those that may reach the box, at their own longitudes."""
 
     def navaids(self, box: Box) -> list[Navaid]: ...
+
+    def airport_positions(self, idents: Collection[str]) -> list[tuple[str, Box]]:
+        """Each record with one of these identifiers, anywhere in the world, and its position as a box."""
+
+    def sector_of(self, bucket: Bucket) -> Sector: ...
 
     def piece(self, make: Callable[["Inputs", Place], Piece], place: Place) -> Piece:
         """What `make` gives there: from the store if that is up to date, else made now and stored."""

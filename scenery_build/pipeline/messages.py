@@ -1,27 +1,23 @@
 """What is sent to workers, and what they send back."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from scenery_build.geometry.grid import Cell
+from scenery_build.model.results import BucketSummary, Stamp
 from scenery_build.model.sectors import Sector
-from scenery_build.pipeline.job import Job
+from scenery_build.outputs.writer import EncodedBucket
+from scenery_build.pipeline.cache.run_spec import RunSpec
 
 
-class Request(NamedTuple):
-    """For a piece, by the name of the function that makes it."""
+class StageRequest(NamedTuple):
+    """For a stored stage's result."""
 
-    piece: str
+    stage: str
     place: Cell | Sector
 
     @property
     def cell(self) -> Cell:
-        return piece_key(*self)[1]
-
-
-def piece_key(piece: str, place: Cell | Sector) -> tuple[str, Cell]:
-    """The stage and cell under which the store keeps it."""
-    return (piece + place.suffix, place.cell) if isinstance(place, Sector) else (piece, place)
+        return self.place.cell if isinstance(self.place, Sector) else self.place
 
 
 class Failure(NamedTuple):
@@ -31,32 +27,31 @@ class Failure(NamedTuple):
     lacks_dem: bool = False
 
 
-class PiecesTask(NamedTuple):
-    job: Job
-    requests: list[Request]
+class StagesTask(NamedTuple):
+    spec: RunSpec
+    requests: list[StageRequest]
 
 
-class Wanted(NamedTuple):
+class BucketRequest(NamedTuple):
     bucket: int
-    fingerprint: str  # of what is on disk
-    formats: tuple[str, ...]  # those on disk that have that fingerprint
+    on_disk: dict[str, str]  # by writer, the fingerprint of what is there and whole
 
 
 class BucketsTask(NamedTuple):
-    job: Job
+    spec: RunSpec
     sector: Sector
-    buckets: list[Wanted]
-    formats: tuple[str, ...]
+    requests: list[BucketRequest]
+    writers: tuple[str, ...]
     dry_run: bool
 
 
-@dataclass
-class Built:
+class BucketResult(NamedTuple):
     bucket: int
-    fingerprint: str
-    scene: str  # the fingerprint of the stamp of the sector's scene
-    formats: tuple[str, ...]  # those made; empty if what is on disk still holds
-    triangles: int = 0
-    error_m: float = 0.0
-    files: dict[str, bytes] = field(default_factory=dict)
-    quad_part: bytes = b""
+    # The fingerprint and output of each writer that is out of date. In a dry run the output is empty.
+    encoded: dict[str, tuple[str, EncodedBucket]]
+    summaries: dict[str, BucketSummary]  # of the stages that had to run
+
+
+class BucketsResult(NamedTuple):
+    results: list[BucketResult | Failure]
+    stamps: list[Stamp]  # of all that was read for them

@@ -27,6 +27,8 @@ _BYTES_PER_BARE_BUCKET, _BYTES_PER_VERTEX = 3_000, 10
 # A sector with this many vertices takes about 400 MB to flatten. Land cover yields a vertex for so many pixels.
 _SECTOR_VERTICES, _PIXELS_PER_VERTEX = 600_000, 80
 _LISTED_CELLS = 8
+# These are read a bucket at a time.
+_NOT_TERRAIN = (Layer.BUILDING, Layer.BUILDING_PART)
 
 
 class Shard(NamedTuple):
@@ -38,14 +40,11 @@ class WorkPlan:
     def __init__(self, store: Store, inland: bool) -> None:
         self._store, self._inland = store, inland
         amounts, covered = store.amounts(), store.coverage()
-        self._has_dem, self._land, self._pixels = (
-            covered[SourceKind.DEM] != 0,
-            amounts[Layer.LAND],
-            amounts[SourceKind.LANDCOVER],
-        )
+        self._has_dem = covered[SourceKind.DEM] != 0
+        self._land, self._pixels = amounts[Layer.LAND], amounts[SourceKind.LANDCOVER]
         self._may_build = (covered[Layer.LAND] | covered[Layer.PATCH] | covered[AIRPORT]) != 0
         samples = amounts[SourceKind.DEM] + amounts[SourceKind.LANDCOVER]
-        self._vertices = np.sum(list(amounts.values()), axis=0) - samples
+        self._vertices = sum(amount for topic, amount in amounts.items() if topic not in _NOT_TERRAIN) - samples
         self._work = self._vertices * _VERTEX + samples
 
     def cells(self, area: Area | None) -> list[Cell]:
@@ -65,6 +64,9 @@ class WorkPlan:
             side *= 2
         sectors = Sector.all_of(cell, side)
         return sectors if side == 1 or not area else [s for s in sectors if any(map(area.holds, s.box.buckets()))]
+
+    def has_dem(self, cell: Cell) -> bool:
+        return bool(_total(self._has_dem, cell))
 
     def work(self, cell: Cell) -> int:
         """In stored samples, or their like."""
@@ -87,12 +89,12 @@ class WorkPlan:
             names = ", ".join(cell.name for cell in cells[:_LISTED_CELLS])
             raise StoreError(f"{self._store} holds no DEM for the land in {names}. Run `scenery-build ingest dem`.")
         land = [cell for cell in cells if self._inland or _total(self._land, cell)]
-        if bare := [cell.name for cell in land if not _total(self._has_dem, cell)]:
+        if bare := [cell.name for cell in land if not self.has_dem(cell)]:
             more = f" and {len(bare) - _LISTED_CELLS:,} more" if len(bare) > _LISTED_CELLS else ""
             log.warning("No DEM reaches %s%s; land there will not be built.", ", ".join(bare[:_LISTED_CELLS]), more)
 
     def check_space(self, out: Path, new_cells: list[Cell]) -> None:
-        buildable = [cell for cell in new_cells if _total(self._has_dem, cell)]
+        buildable = [cell for cell in new_cells if self.has_dem(cell)]
         needed = sum(
             _bucket_count(cell) // 2 * _BYTES_PER_BARE_BUCKET + _total(self._vertices, cell) * _BYTES_PER_VERTEX
             for cell in buildable

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from scenery_build.errors import SceneryError
+from scenery_build.model.results import BucketSummary
 from scenery_build.model.sources import Repair, StageSummary
 from scenery_build.pipeline.messages import Failure
 
@@ -41,6 +42,15 @@ class RunReport:
         for what, (before, after) in summary.points.items():
             so_far = self.points.get(what, (0, 0))
             self.points[what] = so_far[0] + before, so_far[1] + after
+
+    def add_bucket(self, bucket: int, summary: BucketSummary, error_bound_m: float) -> None:
+        self.counts["triangles"] += summary.triangles
+        self.max_error_m = max(self.max_error_m, summary.error_m)
+        if summary.error_m > error_bound_m + 0.1:
+            self.over_budget[bucket] = summary.error_m
+        if summary.counts or summary.repairs:
+            self.counts.update(summary.counts)
+            self.add(StageSummary(repairs=summary.repairs))
 
     def as_json(self) -> dict[str, object]:
         return {

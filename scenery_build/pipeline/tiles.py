@@ -1,15 +1,15 @@
-"""The `tile` stage: picks the quads, checks before the run, and holds the output folder."""
+"""The `tile` step: picks the quads, checks before the run, and holds the scenery folder."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 
-from scenery_build.geometry.grid import Cell, Quad
-from scenery_build.pipeline.finish import Finisher
-from scenery_build.pipeline.group import Group, Order
-from scenery_build.pipeline.record import BUILD_FOLDER, recorded_quads
-from scenery_build.pipeline.stages import Run
+from scenery_build.geometry.grid import Area, Cell, Quad
+from scenery_build.outputs.record import BUILD_FOLDER, recorded_quads
+from scenery_build.pipeline.group import QuadGroup
+from scenery_build.pipeline.ownership import remove_stale_copies
+from scenery_build.pipeline.run import BuildRun
+from scenery_build.pipeline.scope import Scope, TileRequest
 from scenery_build.runtime.files import locked
 
 log = logging.getLogger(__name__)
@@ -18,29 +18,38 @@ log = logging.getLogger(__name__)
 _CELLS_PER_GROUP = 600
 
 
-def tile(run: Run, order: Order) -> None:
+def tile(run: BuildRun, request: TileRequest) -> None:
     """What fails is listed in the run's report."""
-    finisher, cells = Finisher(run), run.plan.cells(order.area)
-    by_quad: dict[Quad, list[Cell]] = defaultdict(list)
-    own = run.plan.quads_of(order.shard, cells)
+    cells = run.plan.cells(request.area)
+    own = run.plan.quads_of(request.shard, cells)
+    others = {cell.quad for cell in cells} - own
+    run.plan.check_elevation([cell for cell in cells if cell.quad in own])
+    run.report.quads = sorted(quad.name for quad in own)
+    waiting = f"Another run is writing to {request.out}; waiting for it to end."
+    with nullcontext() if request.dry_run else locked(request.out / BUILD_FOLDER / "lock", waiting):
+        recorded, scope = set(recorded_quads(request.out)), Scope(request)
+        if not request.dry_run:
+            new = own - recorded
+            run.plan.check_space(request.out, [cell for cell in cells if cell.quad in new])
+            run.editions.remember(own | others | recorded)
+        remove_stale_copies(run, request, others & recorded)
+        _build(run, request, scope, own | ({cell.quad for cell in request.area.cells()} & recorded) - others, cells)
+        while beside := [cell for cell in scope.widen() if cell.quad not in others]:
+            log.info("Checking the buckets beside the area, in %s, so that they still fit.", _named(beside))
+            boxes = tuple(cell.box for cell in beside)
+            _build(run, request, scope, {cell.quad for cell in beside}, run.plan.cells(Area(boxes=boxes)))
+        scope.close()
+
+
+def _build(run: BuildRun, request: TileRequest, scope: Scope, quads: set[Quad], cells: Iterable[Cell]) -> None:
+    by_quad: dict[Quad, list[Cell]] = {quad: [] for quad in sorted(quads)}
     for cell in cells:
-        if cell.quad in own:
-            by_quad[cell.quad].append(cell)
-    run.plan.check_elevation([cell for some in by_quad.values() for cell in some])
-    waiting = f"Another run is writing to {order.out}; waiting for it to end."
-    with nullcontext() if order.dry_run else locked(order.out / BUILD_FOLDER / "lock", waiting):
-        recorded = recorded_quads(order.out)
-        if not order.dry_run:
-            run.plan.check_space(order.out, [cell for quad in own.difference(recorded) for cell in by_quad[quad]])
-        emptied = {cell.quad for cell in order.area.cells()}.intersection(recorded) - {cell.quad for cell in cells}
-        run.report.quads = sorted(quad.name for quad in own)
-        if others := sorted({cell.quad for cell in cells}.intersection(recorded) - own):
-            log.warning("%s also holds other shards' quads, such as %s.", order.out, others[0].name)
-        groups = list(_groups({quad: by_quad[quad] for quad in sorted(own | emptied)}))
-        for number, group in enumerate(groups, 1):
-            if len(groups) > 1:
-                log.info("Part %d of %d: %s to %s", number, len(groups), min(group).name, max(group).name)
-            Group(run, order, finisher, group).build()
+        by_quad.get(cell.quad, []).append(cell)
+    groups = list(_groups(by_quad))
+    for number, group in enumerate(groups, 1):
+        if len(groups) > 1:
+            log.info("Part %d of %d: %s to %s", number, len(groups), min(group).name, max(group).name)
+        QuadGroup(run, request, scope, group).build()
 
 
 def _groups(by_quad: dict[Quad, list[Cell]]) -> Iterator[dict[Quad, list[Cell]]]:
@@ -52,3 +61,7 @@ def _groups(by_quad: dict[Quad, list[Cell]]) -> Iterator[dict[Quad, list[Cell]]]
             group = {}
     if group:
         yield group
+
+
+def _named(cells: list[Cell]) -> str:
+    return cells[0].name + (f" and {len(cells) - 1:,} more" if len(cells) > 1 else "")

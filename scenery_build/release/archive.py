@@ -12,7 +12,8 @@ import msgspec
 from scenery_build.errors import InputError
 from scenery_build.formats.quad.layout import FOLDER, quad_path
 from scenery_build.geometry.grid import Area, Quad
-from scenery_build.pipeline.record import BUILD_FOLDER, Journal, Manifest, read_manifest, record_path
+from scenery_build.outputs.journal import Journal
+from scenery_build.outputs.record import BUILD_FOLDER, Manifest, read_manifest, record_path
 from scenery_build.runtime.files import PARTIAL_SUFFIX, locked, replacing, write_atomically
 from scenery_build.runtime.progress import Advance
 from scenery_build.runtime.workers import results_in_order

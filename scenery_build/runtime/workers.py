@@ -50,6 +50,11 @@ class Workers:
         self._resources = ExitStack()
         self._slots: Callable[[], int] = lambda: self._jobs
 
+    @property
+    def is_private(self) -> bool:
+        """Whether what is sent to the workers stays on this machine, or is encrypted."""
+        return not self._scheduler or self._scheduler.lower().startswith("tls://")
+
     def __enter__(self) -> Self:
         return self
 

@@ -1,7 +1,7 @@
 """The project file: where the store and the scenery lie, what to build, and from which sources."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 from msgspec.structs import replace
@@ -14,8 +14,6 @@ from scenery_build.settings.sources import SourceTable
 from scenery_build.settings.toml import path_in, read_table
 
 PROJECT_FILE = Path("scenery.toml")
-
-Format = Literal["btg", "quad"]
 
 
 class AreaTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -36,7 +34,8 @@ class Project(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     db: Annotated[str, msgspec.Meta(min_length=1)] = "scenery.gpkg"
     out: Path = Path("scenery")
     inland: bool = False
-    formats: Annotated[tuple[Format, ...], msgspec.Meta(min_length=1)] = ("btg", "quad")
+    formats: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)] | None = None  # None: the usual ones
+    with_objects: bool = msgspec.field(default=True, name="objects")
     area_table: AreaTable = msgspec.field(default=AreaTable(), name="area")
     quality: QualityOverrides = QualityOverrides()
     airports: AirportSettings = AirportSettings()

@@ -109,10 +109,10 @@ def test_two_runs_at_once_on_one_store_and_folder(island, tmp_path):
     assert contents(island.out) == contents(tmp_path / "clean")
 
 
-@pytest.mark.parametrize("where", ["tasks.mesh_bucket", "tiles.Finisher"])
+@pytest.mark.parametrize("where", ["scene.bucket.mesh_bucket", "pipeline.tiles.Scope"])
 def test_ctrl_c_that_a_library_wraps_in_another_error_still_stops_the_run(island, monkeypatch, where):
     def wrapping(*_):
         raise SystemError("returned a result with an exception set") from KeyboardInterrupt()
 
-    monkeypatch.setattr(f"scenery_build.pipeline.{where}", wrapping)
+    monkeypatch.setattr(f"scenery_build.{where}", wrapping)
     assert island.tile(status=1).stderr.strip() == "Aborted!"

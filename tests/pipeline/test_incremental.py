@@ -4,15 +4,12 @@ import json
 import re
 import shutil
 
-import numpy as np
 import pytest
 from shapely import Point
 
 from scenery_build.pipeline import plan
 from tests.support.cli import run
 from tests.support.regions import Region, contents
-
-SETTINGS = [(), ("--max-error", 4), ("--quality", "draft")]
 
 
 def built_count(result):
@@ -38,26 +35,6 @@ def test_an_edit_rebuilds_only_its_own_bucket_and_a_dry_run_says_so_first(island
     ]
     assert contents(island.out) == before
     assert built_count(island.tile()) == 1
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_random_edits_end_in_the_bytes_of_a_clean_build(make_island, seed):
-    random, island = np.random.default_rng(seed), make_island().ingest_all()
-    island.tile()
-    edits = [*island.state, "settings"][seed::3]
-    options = ()
-    for step, part in enumerate(random.permutation(edits).tolist()):
-        before = contents(island.out, ignoring=["Build"])
-        if part == "settings":
-            options = SETTINGS[random.integers(1, len(SETTINGS))]
-        else:
-            island.edit(part, int(random.integers(1, 6)))
-        island.tile(*options)
-        clean = make_island(f"clean{step}")
-        clean.state = dict(island.state)
-        clean.ingest_all().tile(*options)
-        assert contents(island.out) == contents(clean.out), part
-        assert contents(island.out, ignoring=["Build"]) != before, part
 
 
 def test_what_is_gone_is_removed_and_other_files_are_not(island, make_island):

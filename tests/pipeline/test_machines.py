@@ -1,29 +1,34 @@
 """The same bytes from either store, any number of jobs, and a Dask cluster; and no password anywhere."""
 
 import json
+import os
+import pickle
 import subprocess
 import sys
 from contextlib import ExitStack
 
 import psycopg
+import pytest
 from distributed import Client
 
-from scenery_build.pipeline import tasks
+from scenery_build.errors import WorkerError
+from scenery_build.runtime.workers import Workers
+from scenery_build.scene import bucket
 from tests.support.cli import run
 from tests.support.regions import contents
 
 FIRST_TO_MESH_DIES = """
 import os, signal
-from scenery_build.pipeline import tasks
+from scenery_build.scene import bucket
 
-def mesh_or_die(*arguments, mesh_bucket=tasks.mesh_bucket):
+def mesh_or_die(*arguments, mesh_bucket=bucket.mesh_bucket):
     try:
         os.mkdir("died")
     except FileExistsError:
         return mesh_bucket(*arguments)
     os.kill(os.getpid(), signal.SIGKILL)
 
-tasks.mesh_bucket = mesh_or_die
+bucket.mesh_bucket = mesh_or_die
 """
 
 
@@ -39,7 +44,7 @@ def test_a_dropped_connection_is_survived_and_the_password_never_shows(
     island, make_island, postgis_server, postgis_url, monkeypatch
 ):
     remote = make_island("remote", postgis_url).ingest_all()
-    mesh_bucket, dropped = tasks.mesh_bucket, []
+    mesh_bucket, dropped = bucket.mesh_bucket, []
 
     def dropping(*arguments):
         if not dropped:
@@ -50,7 +55,7 @@ def test_a_dropped_connection_is_survived_and_the_password_never_shows(
                 )
         return mesh_bucket(*arguments)
 
-    monkeypatch.setattr(tasks, "mesh_bucket", dropping)
+    monkeypatch.setattr(bucket, "mesh_bucket", dropping)
     report = remote.path("report.json")
     first = run("-v", *remote.arguments("--report", report), status=None)
     texts = [first.output, report.read_text(), run("-v", *remote.arguments()).output]
@@ -59,6 +64,22 @@ def test_a_dropped_connection_is_survived_and_the_password_never_shows(
     assert contents(remote.out) == contents(island.out)
     texts += [path.read_bytes().decode("latin-1") for path in remote.out.rglob("*") if path.is_file()]
     assert not any(postgis_server.password in text for text in texts)
+
+
+@pytest.mark.parametrize(("scheduler", "is_sent"), [("tcp://127.0.0.1:1", False), ("tls://127.0.0.1:1", True)])
+def test_a_password_goes_to_a_scheduler_only_encrypted(
+    make_island, postgis_server, postgis_url, monkeypatch, scheduler, is_sent
+):
+    remote, sent = make_island("remote", postgis_url), []
+    remote.edit("dem", 0)
+
+    def keep(_workers, _function, tasks):
+        sent.append(pickle.dumps(tasks))
+        raise WorkerError("stopped")
+
+    monkeypatch.setattr(Workers, "run", keep)
+    remote.tile("--scheduler", scheduler, status=1)
+    assert (postgis_server.password.encode() in sent[0]) == is_sent
 
 
 def test_a_dask_cluster_that_loses_a_worker(island, make_island, postgis_server, postgis_url, tmp_path):
@@ -80,7 +101,11 @@ def test_a_dask_cluster_that_loses_a_worker(island, make_island, postgis_server,
             )
             stream = running.enter_context(log.open("a"))
             process = subprocess.Popen(
-                [sys.executable, "-m", "dask", *arguments, *local], stdout=stream, stderr=stream, cwd=tmp_path
+                [sys.executable, "-m", "dask", *arguments, *local],
+                stdout=stream,
+                stderr=stream,
+                cwd=tmp_path,
+                env=os.environ | {"PGPASSWORD": postgis_server.password},
             )
             running.callback(process.wait)
             running.callback(process.kill)

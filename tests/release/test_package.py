@@ -7,7 +7,8 @@ import msgspec
 import pytest
 
 from scenery_build.geometry.grid import Bucket, Quad
-from scenery_build.pipeline.record import Journal, QuadRecord, record_path
+from scenery_build.outputs.journal import Journal
+from scenery_build.outputs.record import QuadRecord, record_path
 from scenery_build.runtime.files import write_atomically
 from tests.support.cli import run
 from tests.support.tiles import grid_mesh, write_scenery

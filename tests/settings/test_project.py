@@ -6,6 +6,7 @@ import pytest
 from scenery_build.errors import SettingsError
 from scenery_build.geometry.grid import WORLD, Area, Box, Quad
 from scenery_build.model.sources import SourceKind
+from scenery_build.outputs import DEFAULT_FORMATS
 from scenery_build.settings import Project, load_project
 from scenery_build.settings.sources import IngestOptions
 from scenery_build.settings.toml import MAX_FILE_BYTES, read_table
@@ -91,7 +92,8 @@ def test_every_commented_setting_of_init_is_valid(tmp_path):
     assert (untouched.area, untouched.sources) == (None, ())
     project = loaded(re.sub(r"(?m)^#(?=\S)", "", Path("scenery.toml").read_text()))
     assert {source.kind for source in project.sources} == set(SourceKind) - {SourceKind.PATCHES}
-    for name in ("db", "out", "formats", "inland", "airports"):
+    assert project.formats == DEFAULT_FORMATS
+    for name in ("db", "out", "with_objects", "inland", "airports"):
         assert getattr(project, name) == getattr(untouched, name)
     assert project.quality.resolved() == untouched.quality.resolved()
 

@@ -1,5 +1,7 @@
 """Stage results as bytes, and their fingerprints. Not pickle: a shared store must not be able to run code."""
 
+import os
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -27,13 +29,22 @@ def _array(_kind: type, plain: Any) -> Any:
     return np.frombuffer(content, dtype).reshape(shape).copy()
 
 
-def encoded(value: object) -> bytes:
+def encode(value: object) -> bytes:
     return msgspec.msgpack.encode(value, enc_hook=_plain)
 
 
-def decoded(content: bytes, kind: type[Value]) -> Value:
+def decode(content: bytes, kind: type[Value]) -> Value:
     return msgspec.msgpack.decode(content, type=kind, dec_hook=_array)
 
 
 def fingerprint(*values: object) -> str:
-    return xxhash.xxh3_64_hexdigest(encoded(values))
+    """A path counts by the content of its file, and an object with `defining_values` by those."""
+    return xxhash.xxh3_64_hexdigest(msgspec.msgpack.encode(values, enc_hook=_hashable))
+
+
+def _hashable(value: Any) -> object:
+    if isinstance(value, Path):
+        return xxhash.xxh3_64_intdigest(value.read_bytes()) if value.is_file() else os.fsencode(value.name)
+    if isinstance(value, shapely.Geometry):
+        return value.wkb
+    return value.defining_values() if hasattr(value, "defining_values") else _plain(value)

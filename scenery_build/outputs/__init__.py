@@ -1,0 +1,8 @@
+"""Writes the scenery folder: one writer for each kind of output, and the record of what they wrote."""
+
+# The writers that each `--format` stands for. Each is `WRITER` in the module of that name.
+FORMATS = {
+    "btg": ("terrain", "navdata"),
+    "quad": ("quad",),
+}
+DEFAULT_FORMATS = ("btg", "quad")

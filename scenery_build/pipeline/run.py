@@ -1,0 +1,92 @@
+"""What the steps of one run share."""
+
+import logging
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeVar
+
+from scenery_build.errors import StoreChangedError
+from scenery_build.geometry.grid import Area
+from scenery_build.model.records import AIRPORT
+from scenery_build.model.sectors import Sector
+from scenery_build.pipeline.cache.coverage import Coverage
+from scenery_build.pipeline.cache.editions import Editions
+from scenery_build.pipeline.cache.run_spec import RunSpec
+from scenery_build.pipeline.plan import WorkPlan
+from scenery_build.pipeline.report import RunReport
+from scenery_build.runtime.progress import Progress
+from scenery_build.runtime.workers import Workers
+from scenery_build.settings.build import BuildSettings
+from scenery_build.store import Store
+from scenery_build.store.address import server_address
+
+log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+_ATTEMPTS = 5
+
+
+@dataclass
+class BuildRun:
+    store: Store
+    settings: BuildSettings
+    workers: Workers
+    progress: Progress
+    report: RunReport = field(default_factory=RunReport)
+
+    def on_one_edition(self, work: Callable[["BuildRun"], Result]) -> Result:
+        """Does the work, and begins again if a source changes meanwhile, so that its output never mixes two."""
+        self._warn_of_unknown_airports()
+        attempts_left = _ATTEMPTS
+        while True:
+            attempt = replace(self, report=deepcopy(self.report))
+            try:
+                attempt.spec  # noqa: B018 - it notes the store's revision, before anything else is read
+                return work(attempt)
+            except StoreChangedError:
+                if not (attempts_left := attempts_left - 1):
+                    raise
+                log.warning("A source changed while %s was being read. Starting again.", self.store)
+                attempt.report = self.report
+            finally:
+                self.report = attempt.report
+
+    @cached_property
+    def spec(self) -> RunSpec:
+        return RunSpec.of(self.store, self.settings)
+
+    @cached_property
+    def workers_spec(self) -> RunSpec:
+        """With no password, if that would cross the network in the clear."""
+        server = server_address(self.store.address)
+        if not (server and server.secrets) or self.workers.is_private:
+            return self.spec
+        log.warning("The scheduler is not at a tls:// address, so workers must find the password in ~/.pgpass.")
+        return replace(self.spec, address=server.url)
+
+    @cached_property
+    def plan(self) -> WorkPlan:
+        return WorkPlan(self.store, self.settings.inland)
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        return Coverage(self.store.coverage(), self.spec.keys)
+
+    @cached_property
+    def editions(self) -> Editions:
+        return Editions(self.store, self.coverage)
+
+    @cached_property
+    def credits(self) -> list[str]:
+        return sorted({source.credit for source in self.store.sources() if source.credit})
+
+    def sectors(self, area: Area | None) -> list[Sector]:
+        """Those that may have land, in the area or anywhere."""
+        return [sector for cell in self.plan.cells(area) for sector in self.plan.sectors(cell, area)]
+
+    def _warn_of_unknown_airports(self) -> None:
+        named = {key.partition(" ")[0] for key in self.settings.airports.approach_lights}
+        for ident in sorted(named - {record.ident for _, record in self.store.records_named(AIRPORT, named)}):
+            log.warning("`airports.approach_lights` names %s, but %s holds no such airport.", ident, self.store)

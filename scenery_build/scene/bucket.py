@@ -1,0 +1,45 @@
+"""The `mesh` stage: one bucket's triangles, from its share of the sector's scene."""
+
+from functools import lru_cache
+
+from scenery_build.flatten.elevation import DemMosaic
+from scenery_build.flatten.ground import BucketGround
+from scenery_build.geometry.grid import Bucket
+from scenery_build.mesh.bucket import mesh_bucket
+from scenery_build.model.inputs import Inputs
+from scenery_build.model.mesh import BucketMesh
+from scenery_build.model.results import BucketSummary
+from scenery_build.model.scene import BucketScene
+from scenery_build.scene.sector import sector_scene
+from scenery_build.settings.quality import Quality
+
+
+class MeshSources:
+    def __init__(self, scene: BucketScene, ground: BucketGround, quality: Quality) -> None:
+        self.scene, self.ground, self.quality = scene, ground, quality
+
+    def defining_values(self) -> object:
+        """What is hashed in its place, since the ground holds caches too."""
+        return self.scene, self.ground.dem, self.ground.shaping, self.quality
+
+
+def gather(inputs: Inputs, bucket: Bucket) -> MeshSources:
+    """All that the bucket's mesh depends on."""
+    scene = inputs.piece(sector_scene, inputs.sector_of(bucket))
+    ground = BucketGround(_mosaic(inputs), scene.shaping, bucket.box)
+    return MeshSources(scene.of_bucket(bucket), ground, inputs.settings.quality)
+
+
+def build(sources: MeshSources) -> BucketMesh:
+    """Raises MissingElevationError where there is land and no DEM."""
+    return mesh_bucket(sources.scene, sources.ground, sources.quality)
+
+
+def summarise(mesh: BucketMesh) -> BucketSummary:
+    return BucketSummary(sum(len(part.triangles) for part in mesh.parts), round(mesh.error_m, 2))
+
+
+@lru_cache(1)
+def _mosaic(inputs: Inputs) -> DemMosaic:
+    """A sector's buckets come one after another with the same inputs, and share DEM blocks."""
+    return DemMosaic(inputs)
