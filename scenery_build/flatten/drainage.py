@@ -26,7 +26,7 @@ _BACKWARD_RATIO, _NOISE_M2 = 4.0, 9.0
 
 
 @dataclass(frozen=True, eq=False)
-class Way:
+class Waterway:
     key: str
     lonlat: Floats
     along_m: Floats
@@ -41,7 +41,7 @@ class Profile(NamedTuple):
     height_m: Floats
 
 
-class _Ways:
+class _WaterwayIndex:
     """Some waterways, and which of them pass through a point."""
 
     def __init__(self, features: Features) -> None:
@@ -50,7 +50,9 @@ class _Ways:
         self._starts = offsets_of(np.bincount(self._line, minlength=len(features))).tolist()
         columns = features.key, features.material, features.rank.tolist(), features.width_m, features.off_ground
         self.ways = [
-            Way(key, lonlat[a:b], along_m[a:b], (int(places[a]), int(places[b - 1])), (material, rank), width_m, hidden)
+            Waterway(
+                key, lonlat[a:b], along_m[a:b], (int(places[a]), int(places[b - 1])), (material, rank), width_m, hidden
+            )
             for a, b, key, material, rank, width_m, hidden in zip(
                 self._starts, self._starts[1:], *columns, strict=False
             )
@@ -58,35 +60,35 @@ class _Ways:
         self._order = np.argsort(places, kind="stable")
         self._places = places[self._order]
 
-    def through(self, place: int) -> list[tuple[Way, int]]:
+    def through(self, place: int) -> list[tuple[Waterway, int]]:
         """Each with the number of its point there."""
         points = self._order[self._places.searchsorted(place) : self._places.searchsorted(place, "right")].tolist()
         return [(self.ways[line := self._line[point]], point - self._starts[line]) for point in points]
 
 
-_Chain = tuple[Way, ...]
+_Chain = tuple[Waterway, ...]
 
 
 class Drainage:
     def __init__(self, inputs: Inputs, elevation: DemMosaic, lakes: Lakes, box: Box) -> None:
         self._inputs, self._elevation, self._lakes, self._box = inputs, elevation, lakes, box
-        self._near = _Ways(inputs.features([Layer.WATERWAY], box))
+        self._near = _WaterwayIndex(inputs.features([Layer.WATERWAY], box))
         self._by_key = {way.key: way for way in self._near.ways}
-        self._meetings: dict[int, list[tuple[Way, int]]] = {}
+        self._meetings: dict[int, list[tuple[Waterway, int]]] = {}
         self._chain_of: dict[str, _Chain] = {}
         self._fitted: dict[str, Profile] = {}
 
-    def crossing(self, box: Box) -> list[Way]:
+    def crossing(self, box: Box) -> list[Waterway]:
         """The ways whose bounds meet a box, which may lie beyond the first."""
-        return _Ways(self._inputs.features([Layer.WATERWAY], box)).ways
+        return _WaterwayIndex(self._inputs.features([Layer.WATERWAY], box)).ways
 
-    def way(self, key: str) -> Way:
+    def waterway(self, key: str) -> Waterway:
         return self._by_key[key]
 
-    def profiles(self, ways: Iterable[Way]) -> dict[str, Profile]:
+    def profiles(self, ways: Iterable[Waterway]) -> dict[str, Profile]:
         """Of these ways and others, by key."""
         generations = [{(chain := self._chain(way))[0].key: chain for way in ways}]
-        mouths: dict[str, tuple[Way, int] | None] = {}
+        mouths: dict[str, tuple[Waterway, int] | None] = {}
         for _ in range(_CONFLUENCES):
             mouths |= {key: self._mouth(chain) for key, chain in generations[-1].items() if key not in mouths}
             joined = (self._chain(mouth[0]) for key in generations[-1] if (mouth := mouths[key]))
@@ -102,15 +104,19 @@ class Drainage:
                 settled |= self._ending_at(chain, float(mouth_m))
         return settled
 
-    def _meeting(self, way: Way, end: int) -> list[tuple[Way, int]]:
+    def _meeting(self, way: Waterway, end: int) -> list[tuple[Waterway, int]]:
         place, (lon, lat) = way.end_places[end], way.lonlat[end].tolist()
         if place not in self._meetings:
             point = Box(lon, lat, lon, lat)
-            ways = self._near if self._box.intersects(point) else _Ways(self._inputs.features([Layer.WATERWAY], point))
+            ways = (
+                self._near
+                if self._box.intersects(point)
+                else _WaterwayIndex(self._inputs.features([Layer.WATERWAY], point))
+            )
             self._meetings[place] = ways.through(place)
         return self._meetings[place]
 
-    def _continuation(self, way: Way, end: int) -> Way | None:
+    def _continuation(self, way: Waterway, end: int) -> Waterway | None:
         """Of the ways of one kind that end and start at a point, the longest of each run on into one another."""
         meeting = [(other, point) for other, point in self._meeting(way, end) if other.kind == way.kind]
         arriving = max((w for w, point in meeting if point == len(w.along_m) - 1), key=_precedence, default=None)
@@ -118,11 +124,11 @@ class Drainage:
         own, other = (arriving, leaving) if end else (leaving, arriving)
         return other if own and own.key == way.key else None
 
-    def _chain(self, way: Way) -> _Chain:
+    def _chain(self, way: Waterway) -> _Chain:
         if way.key not in self._chain_of:
             ways = {way.key: way}
             for end in (0, -1):
-                last: Way | None = way
+                last: Waterway | None = way
                 while last and (last := self._continuation(last, end)) and last.key not in ways:
                     ways[last.key] = last
                 ways = ways if end else dict(reversed(ways.items()))
@@ -133,7 +139,7 @@ class Drainage:
             self._chain_of |= dict.fromkeys(ways, chain)
         return self._chain_of[way.key]
 
-    def _mouth(self, chain: _Chain) -> tuple[Way, int] | None:
+    def _mouth(self, chain: _Chain) -> tuple[Waterway, int] | None:
         own = {way.key for way in chain}
         meeting = self._meeting(chain[-1], -1)
         onward = [(way, point) for way, point in meeting if way.key not in own and point < len(way.along_m) - 1]
@@ -174,7 +180,7 @@ class Drainage:
         return raised
 
 
-def _precedence(way: Way) -> tuple[float, str]:
+def _precedence(way: Waterway) -> tuple[float, str]:
     return way.along_m[-1], way.key
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from scenery_build.flatten.feather import FEATHER_POSTS, joined
+from scenery_build.flatten.feather import FEATHER_POSTS, fill_gaps
 from scenery_build.flatten.grids import Grids, slope_posts
 from scenery_build.geometry.arrays import Array, Floats, Ints
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box, Cell
@@ -48,7 +48,7 @@ class DemMosaic:
                 self._inputs.piece(shores, cell)
 
     def heights_m(self, lon: Floats, lat: Floats) -> Floats:
-        """At points any distance apart."""
+        """Metres above sea level, at points any distance apart. NaN where there is no DEM."""
         return self.piecewise(lon, lat, lambda box: Grids.of_windows(self.windows(box)).heights_m)
 
     def piecewise(
@@ -84,7 +84,7 @@ class DemMosaic:
         measured = [np.where(s.filled, np.nan, s.values) if s.filled.any() else s.values for s in sheets]
         heights_m = measured[0]
         for other_m in measured[1:]:
-            heights_m = joined(heights_m, other_m)
+            heights_m = fill_gaps(heights_m, other_m)
         if not np.isnan(heights_m[inner]).any():
             return heights_m[inner].copy()
 
@@ -96,12 +96,12 @@ class DemMosaic:
             if pair[0].lattice.per_lat_degree * _COARSEST_VOID_FILLER >= level.lattice.per_lat_degree
         ]
         if fine:
-            heights_m = joined(heights_m, np.where(has_own, _resampled(fine, window), np.float32("nan")))
+            heights_m = fill_gaps(heights_m, np.where(has_own, _resampled(fine, window), np.float32("nan")))
         for sheet in sheets:
             heights_m = np.where(np.isnan(heights_m), sheet.values, heights_m)
         if lower:
             feather = dilated(has_own, FEATHER_POSTS)
-            heights_m = joined(heights_m, np.where(feather, _resampled(lower, window), np.float32("nan")))
+            heights_m = fill_gaps(heights_m, np.where(feather, _resampled(lower, window), np.float32("nan")))
         return heights_m[inner].copy()
 
     def _without_depths(self, window: Window, values: Array) -> Array:

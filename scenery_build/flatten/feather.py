@@ -10,8 +10,8 @@ from scenery_build.runtime.kernels import kernel
 FEATHER_POSTS = 32
 
 
-def joined(better_m: Array, other_m: Array) -> Array:
-    """`better_m` with its gaps taken from `other_m`."""
+def fill_gaps(better_m: Array, other_m: Array) -> Array:
+    """Heights in metres: `better_m`, with its gaps taken from `other_m` bent to meet their rims."""
     gaps = np.isnan(better_m)
     if not (gaps & ~np.isnan(other_m)).any():
         return better_m

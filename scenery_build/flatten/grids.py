@@ -44,12 +44,14 @@ class Grids(NamedTuple):
         return cls(layout, np.concatenate([np.empty(0), *(grid.ravel() for grid in grids)], dtype=np.float32))
 
     def heights_m(self, lon: Floats, lat: Floats) -> Floats:
+        """Metres at each point; NaN where no grid has a value."""
         return _heights_m(self.layout, self.values, np.ascontiguousarray(lon), np.ascontiguousarray(lat))
 
     def only(self, number: int) -> "Grids":
         return Grids(self.layout[number : number + 1], self.values)
 
     def slopes(self, lon: Floats, lat: Floats) -> Floats:
+        """Rise over run to the east and north, (n, 2); 0 where no grid has a value."""
         return _slopes(self.layout, self.values, lon, lat)
 
 

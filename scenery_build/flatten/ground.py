@@ -1,7 +1,6 @@
 """The shaped ground within a box: a function of position alone."""
 
 import math
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -9,15 +8,18 @@ import numpy as np
 from scenery_build.flatten.elevation import DemMosaic
 from scenery_build.flatten.grids import Grids
 from scenery_build.flatten.influence import (
-    RESULT_COLUMNS,
     ZONE_RIM_M,
+    Influence,
     Precedence,
-    pull_of_ribbons,
-    pull_of_zones,
-    settle,
+    ZoneEdges,
+    ZoneTable,
+    add_ribbons,
+    add_zones,
+    apply_influence,
 )
+from scenery_build.flatten.ribbons import RibbonIndex, Ribbons
 from scenery_build.flatten.shaping import Shaping, ribbon_reach_m
-from scenery_build.geometry.arrays import Bools, Floats, Ints, offsets_of
+from scenery_build.geometry.arrays import Bools, Floats, offsets_of
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
 from scenery_build.geometry.segments import by_square
 from scenery_build.model.rasters import Lattice
@@ -26,7 +28,7 @@ from scenery_build.model.scene import Heights
 AIRPORT_TOLERANCE_M = 0.05
 _TOLERANCE_M = {Precedence.FIELD: AIRPORT_TOLERANCE_M, Precedence.FILL: AIRPORT_TOLERANCE_M, Precedence.RIVER: 0.25}
 _FINE_LATTICE = Lattice(3600, 3600, 0.0)
-_RIM_STANDING = {Precedence.FIELD: Precedence.FIELD_RIM, Precedence.FILL: Precedence.FIELD_RIM}
+_RIM_PRECEDENCE = {Precedence.FIELD: Precedence.FIELD_RIM, Precedence.FILL: Precedence.FIELD_RIM}
 
 
 class BucketGround:
@@ -67,56 +69,45 @@ class BucketGround:
 
     def at(self, lon: Floats, lat: Floats) -> Heights:
         heights = Heights(self.natural_m(lon, lat), np.full(len(lon), np.inf), np.zeros(len(lon)))
-        if len(lon) and self._pulls:
-            result = np.zeros((len(lon), RESULT_COLUMNS))
-            for pull in self._pulls:
-                pull(lon, lat, result)
-            settle(heights.height_m, result, heights.tolerance_m, heights.levelled)
+        zones, ribbons = self.shaping.zones, self.shaping.ribbons
+        if len(lon) and (zones or ribbons.size):
+            found = Influence.none(len(lon))
+            if zones:
+                add_zones(lon, lat, found, *self._packed_zones)
+            if ribbons.size:
+                add_ribbons(lon, lat, found, ribbons, self._ribbon_index)
+            apply_influence(found, heights)
         return heights
 
     @cached_property
-    def _pulls(self) -> list[Callable[[Floats, Floats, Floats], None]]:
-        pulls: list[Callable[[Floats, Floats, Floats], None]] = []
-        if self.shaping.zones:
-            zones = self._packed_zones()
-            pulls.append(lambda lon, lat, result: pull_of_zones(lon, lat, result, *zones))
-        if len(ribbons := self.shaping.ribbons):
-            index = ribbon_index(ribbons, ribbon_reach_m(ribbons), self._box)
-            pulls.append(lambda lon, lat, result: pull_of_ribbons(lon, lat, result, ribbons, *index))
-        return pulls
+    def _ribbon_index(self) -> RibbonIndex:
+        return RibbonIndex.of(self.shaping.ribbons, ribbon_reach_m(self.shaping.ribbons), self._box)
 
-    def _packed_zones(self) -> tuple[Floats, Floats, Ints, Ints, Ints, Floats, Floats, Floats, Floats]:
+    @cached_property
+    def _packed_zones(self) -> tuple[ZoneTable, ZoneEdges, Ribbons, Grids]:
         zones = self.shaping.zones
-        surfaces = [zone.surface for zone in zones if zone.surface]
-        surface_number = np.cumsum([zone.surface is not None for zone in zones]) - 1
-        spine_starts = offsets_of(np.array([len(zone.spine) for zone in zones]))
-        table = np.array(
-            [
-                (
-                    *(zone.standing, _RIM_STANDING.get(zone.standing, zone.standing), zone.blend_m),
-                    *(_TOLERANCE_M.get(zone.standing, math.inf), zone.level_m),
-                    *(surface_number[i] if zone.surface else -1, spine_starts[i], spine_starts[i + 1]),
-                )
-                for i, zone in enumerate(zones)
-            ]
+        has_surface = np.array([zone.surface is not None for zone in zones])
+        table = ZoneTable(
+            inner_precedence=np.array([zone.precedence for zone in zones], np.int64),
+            rim_precedence=np.array(
+                [_RIM_PRECEDENCE.get(zone.precedence, zone.precedence) for zone in zones], np.int64
+            ),
+            blend_m=np.array([zone.blend_m for zone in zones], np.float64),
+            tolerance_m=np.array([_TOLERANCE_M.get(zone.precedence, math.inf) for zone in zones]),
+            level_m=np.array([zone.level_m for zone in zones], np.float64),
+            surface=np.where(has_surface, np.cumsum(has_surface) - 1, -1),
+            spine_offsets=offsets_of(np.array([zone.spine.size for zone in zones])),
         )
-        edges = np.concatenate([zone.edges for zone in zones])
+        ends, box = np.concatenate([zone.edges for zone in zones]), np.array(self._box)
         edge_zone = np.repeat(np.arange(len(zones)), [len(zone.edges) for zone in zones])
-        reach = (np.array([zone.blend_m for zone in zones])[edge_zone] + ZONE_RIM_M) / METRES_PER_DEGREE
-        box = np.array(self._box)
-        offsets, items = by_square(edges, reach, 1.0, box, 1, min(len(edges) // 8 + 1, 512))
-        spines = np.concatenate([zone.spine for zone in zones])
-        return table, edges, edge_zone, offsets, items, box, spines, *Grids.of_surfaces(surfaces)
-
-
-def ribbon_index(ribbons: Floats, reach_m: Floats, box: Box) -> tuple[Ints, Ints, Floats, int]:
-    side, corners = min(3 * int(math.sqrt(len(ribbons))) + 1, 512), np.array(box)
-    x_per_y = 1 / max(math.cos(math.radians(max(abs(box.south), abs(box.north)))), 1e-3)
-    return *by_square(ribbons, reach_m / METRES_PER_DEGREE, x_per_y, corners, side, side), corners, side
+        reach = (table.blend_m[edge_zone] + ZONE_RIM_M) / METRES_PER_DEGREE
+        edges = ZoneEdges(ends, edge_zone, *by_square(ends, reach, 1.0, box, 1, min(len(ends) // 8 + 1, 512)), box)
+        spines = Ribbons.concatenate([zone.spine for zone in zones if zone.spine.size])
+        return table, edges, spines, Grids.of_surfaces([zone.surface for zone in zones if zone.surface])
 
 
 def shaped_heights_m(elevation: DemMosaic, shaping: Shaping, lon: Floats, lat: Floats) -> Floats:
-    """At points any distance apart."""
+    """The shaped ground in metres above sea level, at points any distance apart. NaN where there is no DEM."""
     return elevation.piecewise(
         lon, lat, lambda box: lambda x, y: BucketGround(elevation, shaping, box).at(x, y).height_m
     )

@@ -1,18 +1,21 @@
 """How water, roads, airports and patches pull the ground at a point.
 
-Each has a core, where it sets the height outright and the highest standing wins, and a halo. Halos are averaged with
+Each has a core, where it sets the height outright and the highest precedence wins, and a halo. Halos are averaged with
 the DEM, by weights that grow without bound toward their cores. So the ground is continuous, and no halo tilts a core.
 """
 
 import math
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.flatten.grids import bilinear
-from scenery_build.geometry.arrays import Array, Floats, Ints
+from scenery_build.flatten.grids import Grids, bilinear
+from scenery_build.flatten.ribbons import RibbonIndex, Ribbons
+from scenery_build.geometry.arrays import Floats, Ints
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
 from scenery_build.geometry.segments import square_of
+from scenery_build.model.scene import Heights
 from scenery_build.runtime.kernels import kernel
 
 
@@ -31,10 +34,42 @@ class Precedence(IntEnum):
     PATCH = 9
 
 
-# Columns of the result, of a zone, and of a ribbon after its four coordinates.
-WEIGHT, WEIGHTED_M, STANDING, CORE_M, TOLERANCE_M, LEVELLED, RESULT_COLUMNS = range(7)
-INNER_STANDING, RIM_STANDING, BLEND_M, ZONE_TOLERANCE_M, LEVEL_M, SURFACE, SPINE_START, SPINE_STOP = range(8)
-START_M, STOP_M, HALF_WIDTH_M, RIBBON_STANDING = range(4, 8)
+class Influence(NamedTuple):
+    """What has been found to act on each of some points."""
+
+    precedence: Ints  # of the core that it lies in; NONE if there is none
+    core_m: Floats  # that core's height
+    tolerance_m: Floats  # how closely the mesh must follow that core
+    halo_weight: Floats  # the sum of the halos' weights, where the DEM's is 1
+    halo_sum_m: Floats  # the sum of their weighted heights
+    zone_weight: Floats  # as halo_weight but of zones alone, and infinite in their cores
+
+    @classmethod
+    def none(cls, points: int) -> "Influence":
+        return cls(np.zeros(points, np.int64), *np.zeros((5, points)))
+
+
+class ZoneTable(NamedTuple):
+    """A row for each zone."""
+
+    inner_precedence: Ints
+    rim_precedence: Ints
+    blend_m: Floats
+    tolerance_m: Floats
+    level_m: Floats
+    surface: Ints  # the number of its grid of heights; -1 for none
+    spine_offsets: Ints  # its centre lines are rows spine_offsets[zone] to spine_offsets[zone + 1] of the spines
+
+
+class ZoneEdges(NamedTuple):
+    """All zones' outlines. Band b of latitude within the box holds edges items[offsets[b] : offsets[b + 1]]."""
+
+    ends: Floats  # (n, 4) degrees
+    zone: Ints  # ascending
+    offsets: Ints
+    items: Ints
+    box: Floats
+
 
 # A core reaches this far past its outline, which snapping may have moved.
 ZONE_RIM_M = 1.0
@@ -61,36 +96,39 @@ def nearest_on(rows: Floats, i: int, lon: float, lat: float, shrink: float) -> t
 
 
 @kernel
-def _spine_m(spines: Floats, start: int, stop: int, lon: float, lat: float, shrink: float) -> float:
+def _spine_m(spines: Ribbons, start: int, stop: int, lon: float, lat: float, shrink: float) -> float:
     """The height of the nearest centre line, where a wide one counts as nearer than a brook."""
+    ends, start_m, stop_m, half_width_m, _ = spines
     least, height_m = math.inf, math.nan
     for i in range(start, stop):
-        squared, share = nearest_on(spines, i, lon, lat, shrink)
-        score = (math.sqrt(squared) * METRES_PER_DEGREE + _SPINE_HANDICAP_M) / spines[i, HALF_WIDTH_M]
+        squared, share = nearest_on(ends, i, lon, lat, shrink)
+        score = (math.sqrt(squared) * METRES_PER_DEGREE + _SPINE_HANDICAP_M) / half_width_m[i]
         if score < least:
-            least, height_m = score, spines[i, START_M] + share * (spines[i, STOP_M] - spines[i, START_M])
+            least, height_m = score, start_m[i] + share * (stop_m[i] - start_m[i])
     return height_m
 
 
-def spines_near(spines: Floats, box: Box) -> Floats:
-    """Less the rows that are too far off to give the height anywhere in the box."""
-    if not len(spines):
+def spines_near(spines: Ribbons, box: Box) -> Ribbons:
+    """The centre lines less those that are too far off to give the height anywhere in the box."""
+    if not spines.size:
         return spines
     # A degree of longitude is taken at its shortest for the least distance, and at its longest for the greatest.
     shrink = math.cos(math.radians(max(abs(box.south), abs(box.north))))
-    low, high = np.minimum(spines[:, :2], spines[:, 2:4]), np.maximum(spines[:, :2], spines[:, 2:4])
+    starts, stops = spines.ends[:, :2], spines.ends[:, 2:]
+    low, high = np.minimum(starts, stops), np.maximum(starts, stops)
     least = np.hypot(*(np.maximum(np.maximum(low - box[2:], box[:2] - high), 0) * (shrink, 1)).T)
-    greatest = np.hypot(*np.maximum(abs(spines[:, :2] - box[:2]), abs(spines[:, :2] - box[2:])).T)
-    least, greatest = ((d * METRES_PER_DEGREE + _SPINE_HANDICAP_M) / spines[:, HALF_WIDTH_M] for d in (least, greatest))
-    return np.asarray(spines[least <= greatest.min() * 1.001])
+    greatest = np.hypot(*np.maximum(abs(starts - box[:2]), abs(starts - box[2:])).T)
+    least, greatest = ((d * METRES_PER_DEGREE + _SPINE_HANDICAP_M) / spines.half_width_m for d in (least, greatest))
+    return spines.take(least <= greatest.min() * 1.001)
 
 
 @kernel
-def pull_of_zones(
-    lon: Floats, lat: Floats, result: Floats, zones: Floats, edges: Floats, edge_zone: Ints, offsets: Ints, items: Ints,
-    box: Floats, spines: Floats, surface_layout: Floats, surface_values: Array,
-) -> None:  # fmt: skip
-    """`offsets` and `items` list the edges by band of latitude. A ray to the west tells inside from outside."""
+def add_zones(
+    lon: Floats, lat: Floats, found: Influence, zones: ZoneTable, edges: ZoneEdges, spines: Ribbons, surfaces: Grids
+) -> None:
+    """Adds the zones' cores and halos to what has been `found` at each point."""
+    precedence, core_m, tolerance_m, halo_weight, halo_sum_m, zone_weight = found
+    ends, edge_zone, offsets, items, box = edges
     bands = len(offsets) - 2
     last_lat = shrink = same_until = math.nan
     for p in range(len(lon)):
@@ -98,96 +136,100 @@ def pull_of_zones(
         if y != last_lat:
             last_lat, shrink = y, math.cos(math.radians(y))
         elif lon[p - 1] <= x < same_until:
-            for column in range(RESULT_COLUMNS):
-                result[p, column] = result[p - 1, column]
+            # Along a row of posts, nothing changes until the next edge comes within reach.
+            precedence[p], core_m[p], tolerance_m[p] = precedence[p - 1], core_m[p - 1], tolerance_m[p - 1]
+            halo_weight[p], halo_sum_m[p], zone_weight[p] = halo_weight[p - 1], halo_sum_m[p - 1], zone_weight[p - 1]
             continue
         same_until, nearest_core_m = math.inf, math.inf
         band = square_of(y, box[1], bands / (box[3] - box[1]), bands)
         item, stop = offsets[band], offsets[band + 1]
         while item < stop:
+            # One zone's edges: a ray to the west tells inside from outside, and the nearest gives the distance.
             zone, inside, least = edge_zone[items[item]], False, math.inf
-            reach = (zones[zone, BLEND_M] + ZONE_RIM_M) / METRES_PER_DEGREE
+            blend_m = zones.blend_m[zone]
+            reach = (blend_m + ZONE_RIM_M) / METRES_PER_DEGREE
             reach_x = reach / shrink
             while item < stop and edge_zone[items[item]] == zone:
                 i = items[item]
                 item += 1
-                x0, y0, x1, y1 = edges[i, 0], edges[i, 1], edges[i, 2], edges[i, 3]
+                x0, y0, x1, y1 = ends[i, 0], ends[i, 1], ends[i, 2], ends[i, 3]
                 if x < min(x0, x1) - reach_x:
                     same_until = min(same_until, min(x0, x1) - reach_x)
                     continue
                 if (y0 > y) != (y1 > y) and x > x0 + (x1 - x0) * (y - y0) / (y1 - y0):
                     inside = not inside
                 if x <= max(x0, x1) + reach_x and min(y0, y1) - reach <= y <= max(y0, y1) + reach:
-                    same_until, least = x, min(least, nearest_on(edges, i, x, y, shrink)[0])
+                    same_until, least = x, min(least, nearest_on(ends, i, x, y, shrink)[0])
             if not inside and least >= reach * reach:
                 continue
 
-            height_m = zones[zone, LEVEL_M]
-            if zones[zone, SURFACE] >= 0:
-                same_until, height_m = x, bilinear(surface_layout, surface_values, int(zones[zone, SURFACE]), x, y)
-            elif zones[zone, SPINE_STOP] > zones[zone, SPINE_START]:
-                same_until = x
-                height_m = _spine_m(spines, int(zones[zone, SPINE_START]), int(zones[zone, SPINE_STOP]), x, y, shrink)
+            height_m, first, last = zones.level_m[zone], zones.spine_offsets[zone], zones.spine_offsets[zone + 1]
+            if zones.surface[zone] >= 0:
+                same_until, height_m = x, bilinear(surfaces.layout, surfaces.values, zones.surface[zone], x, y)
+            elif last > first:
+                same_until, height_m = x, _spine_m(spines, first, last, x, y, shrink)
             outside_m = min(math.sqrt(least), reach) * METRES_PER_DEGREE * (-1 if inside else 1)
             if outside_m <= ZONE_RIM_M:
-                standing = zones[zone, INNER_STANDING if outside_m < -ZONE_RIM_M else RIM_STANDING]
+                own = zones.inner_precedence[zone] if outside_m < -ZONE_RIM_M else zones.rim_precedence[zone]
                 # Two lakes all but touching each keep their own shore; otherwise the later of equals wins.
-                nearer = standing != Precedence.LAKE.value or outside_m < nearest_core_m
-                if standing > result[p, STANDING] or (standing == result[p, STANDING] and nearer):
-                    nearest_core_m, result[p, STANDING], result[p, CORE_M] = outside_m, standing, height_m
-                    result[p, TOLERANCE_M], result[p, LEVELLED] = zones[zone, ZONE_TOLERANCE_M], math.inf
-            elif zones[zone, BLEND_M] > 0 and not math.isnan(height_m):
-                weight = _halo_weight((outside_m - ZONE_RIM_M) / zones[zone, BLEND_M])
-                result[p, WEIGHT] += weight
-                result[p, WEIGHTED_M] += weight * height_m
-                result[p, LEVELLED] += weight
+                nearer = own != Precedence.LAKE.value or outside_m < nearest_core_m
+                if own > precedence[p] or (own == precedence[p] and nearer):
+                    nearest_core_m, precedence[p], core_m[p] = outside_m, own, height_m
+                    tolerance_m[p], zone_weight[p] = zones.tolerance_m[zone], math.inf
+            elif blend_m > 0 and not math.isnan(height_m):
+                weight = _halo_weight((outside_m - ZONE_RIM_M) / blend_m)
+                halo_weight[p] += weight
+                halo_sum_m[p] += weight * height_m
+                zone_weight[p] += weight
 
 
 @kernel
-def pull_of_ribbons(
-    lon: Floats, lat: Floats, result: Floats, ribbons: Floats, offsets: Ints, items: Ints, box: Floats, side: int
-) -> None:
-    """`offsets` and `items` list the ribbons by square of a grid, `side` squares each way."""
+def add_ribbons(lon: Floats, lat: Floats, found: Influence, ribbons: Ribbons, index: RibbonIndex) -> None:
+    """Adds the ribbons' cores and halos to what has been `found` at each point. Cores that overlap are averaged."""
+    ends, start_m, stop_m, half_width_m, own = ribbons
+    offsets, items, box, side = index
     per_x, per_y = side / (box[2] - box[0]), side / (box[3] - box[1])
     last_lat = shrink = math.nan
     for p in range(len(lon)):
         square = square_of(lat[p], box[1], per_y, side) * side + square_of(lon[p], box[0], per_x, side)
-        if offsets[square] == offsets[square + 1] or result[p, STANDING] > Precedence.ROAD.value:
+        if offsets[square] == offsets[square + 1] or found.precedence[p] > Precedence.ROAD.value:
             continue
         if lat[p] != last_lat:
             last_lat, shrink = lat[p], math.cos(math.radians(lat[p]))
-        standing, core, core_m, halo, halo_m, strongest = result[p, STANDING], 0.0, 0.0, 0.0, 0.0, 0.0
-        for i in items[offsets[square] : offsets[square + 1]]:
-            squared, share = nearest_on(ribbons, i, lon[p], lat[p], shrink)
-            core_width_m = ribbons[i, HALF_WIDTH_M] + RIBBON_RIM_M
+        precedence, core, core_m, halo, halo_m, strongest = found.precedence[p], 0.0, 0.0, 0.0, 0.0, 0.0
+        for item in range(offsets[square], offsets[square + 1]):
+            i = items[item]
+            squared, share = nearest_on(ends, i, lon[p], lat[p], shrink)
+            core_width_m = half_width_m[i] + RIBBON_RIM_M
             if squared * METRES_PER_DEGREE**2 >= (core_width_m + RIBBON_BLEND_M) ** 2:
                 continue
-            rise_m = ribbons[i, STOP_M] - ribbons[i, START_M]
-            height_m = ribbons[i, START_M] + share * rise_m
+            rise_m = stop_m[i] - start_m[i]
+            height_m = start_m[i] + share * rise_m
             outside_m = math.sqrt(squared) * METRES_PER_DEGREE - core_width_m
             if outside_m > 0:
                 weight = _halo_weight(outside_m / RIBBON_BLEND_M)
                 halo, halo_m, strongest = halo + weight, halo_m + weight * height_m, max(strongest, weight)
-            elif ribbons[i, RIBBON_STANDING] >= standing:
-                if ribbons[i, RIBBON_STANDING] > standing:
-                    standing, core, core_m = ribbons[i, RIBBON_STANDING], 0.0, 0.0
-                run_squared = ((ribbons[i, 2] - ribbons[i, 0]) * shrink) ** 2 + (ribbons[i, 3] - ribbons[i, 1]) ** 2
+            elif own[i] >= precedence:
+                if own[i] > precedence:
+                    precedence, core, core_m = own[i], 0.0, 0.0
+                run_squared = ((ends[i, 2] - ends[i, 0]) * shrink) ** 2 + (ends[i, 3] - ends[i, 1]) ** 2
                 grade_squared = rise_m**2 / (run_squared * METRES_PER_DEGREE**2 + 1e-6)
-                weight = ribbons[i, HALF_WIDTH_M] ** 4 / (grade_squared + _LEVEL_GRADE**2)
+                weight = half_width_m[i] ** 4 / (grade_squared + _LEVEL_GRADE**2)
                 core, core_m = core + weight, core_m + weight * height_m
         if core:
-            result[p, STANDING], result[p, CORE_M], result[p, TOLERANCE_M] = standing, core_m / core, math.inf
+            found.precedence[p], found.core_m[p], found.tolerance_m[p] = precedence, core_m / core, math.inf
         elif halo:
-            result[p, WEIGHT] += strongest
-            result[p, WEIGHTED_M] += strongest * halo_m / halo
+            found.halo_weight[p] += strongest
+            found.halo_sum_m[p] += strongest * halo_m / halo
 
 
 @kernel
-def settle(height_m: Floats, result: Floats, tolerance_m: Floats, levelled: Floats) -> None:
+def apply_influence(found: Influence, heights: Heights) -> None:
     """Turns the DEM's heights into those of the shaped ground."""
+    height_m, tolerance_m, levelled = heights
     for p in range(len(height_m)):
-        if result[p, STANDING]:
-            height_m[p], tolerance_m[p] = result[p, CORE_M], result[p, TOLERANCE_M]
-        elif result[p, WEIGHT]:
-            height_m[p] = (height_m[p] + result[p, WEIGHTED_M]) / (1 + result[p, WEIGHT])
-        levelled[p] = 1 - 1 / (1 + result[p, LEVELLED])
+        if found.precedence[p]:
+            height_m[p], tolerance_m[p] = found.core_m[p], found.tolerance_m[p]
+        elif found.halo_weight[p]:
+            height_m[p] = (height_m[p] + found.halo_sum_m[p]) / (1 + found.halo_weight[p])
+        levelled[p] = 1 - 1 / (1 + found.zone_weight[p])

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from scenery_build.flatten.elevation import DemMosaic, groups_by_square
-from scenery_build.flatten.shaping import no_ribbons
+from scenery_build.flatten.ribbons import NO_RIBBONS, Ribbons
 from scenery_build.flatten.spines import spine_of
 from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box, Bucket, Cell, turns_toward, wrapped_lon
@@ -28,7 +28,7 @@ _FLAT_M, _COMPACT = 2.0, 36.0
 
 
 @dataclass(frozen=True)
-class Soundings:
+class WaterSamples:
     """DEM samples for each of a cell's water polygons, a row each; NaN where there is none."""
 
     inner_m: Floats
@@ -36,7 +36,7 @@ class Soundings:
     has_centre_line: Bools
 
 
-def soundings(inputs: Inputs, cell: Cell) -> Soundings:
+def soundings(inputs: Inputs, cell: Cell) -> WaterSamples:
     own = inputs.piece(shores, cell)
     water, elevation = own.water, DemMosaic(inputs, keep_depths=True)
     bounds = shapely.bounds(water)
@@ -59,7 +59,7 @@ def soundings(inputs: Inputs, cell: Cell) -> Soundings:
         waterways = inputs.features([Layer.WATERWAY], Box(*river.bounds)).geometry
         # A brook that only joins a river does not tell how the river falls.
         has_centre_line[number] = shapely.length(shapely.intersection(river, waterways)).sum() > river.length / 8
-    return Soundings(heights_m[:, : len(_GRID)], heights_m[:, len(_GRID) :], has_centre_line)
+    return WaterSamples(heights_m[:, : len(_GRID)], heights_m[:, len(_GRID) :], has_centre_line)
 
 
 def both_banks(inputs: Inputs, cell: Cell, piece: shapely.Polygon) -> shapely.Geometry:
@@ -72,11 +72,11 @@ def both_banks(inputs: Inputs, cell: Cell, piece: shapely.Polygon) -> shapely.Ge
     return shapely.union_all([piece, *shapely.intersection(drawn, shapely.box(*box.grown_m(_WIDEST_RIVER_M)))])
 
 
-class Body(NamedTuple):
+class WaterBody(NamedTuple):
     """Water whose polygons touch. It flows if it has a spine, and else has a level."""
 
     level_m: float
-    spine: Floats
+    spine: Ribbons
 
 
 _Place = tuple[Cell, int]  # a polygon of a cell's Shores
@@ -85,10 +85,10 @@ _Place = tuple[Cell, int]  # a polygon of a cell's Shores
 class Lakes:
     def __init__(self, inputs: Inputs, elevation: DemMosaic) -> None:
         self._inputs, self._elevation = inputs, elevation
-        self._bodies: dict[_Place, Body] = {}
+        self._bodies: dict[_Place, WaterBody] = {}
         self._tree = cache(lambda cell: shapely.STRtree(inputs.piece(shores, cell).water))
 
-    def body(self, cell: Cell, number: int) -> Body | None:
+    def body(self, cell: Cell, number: int) -> WaterBody | None:
         """None for a river that has a mapped centre line, which gives its heights."""
         if self._family((cell, number)) is None:
             return None
@@ -132,7 +132,7 @@ class Lakes:
                         waiting.append((cell, number))
         return sorted(found)
 
-    def _settled(self, places: list[_Place]) -> Body:
+    def _settled(self, places: list[_Place]) -> WaterBody:
         polygons = np.array([self._polygon(place) for place in places])
         sounded = [(self._inputs.piece(soundings, cell), number) for cell, number in places]
         inner_m = np.array([own.inner_m[number] for own, number in sounded])
@@ -144,12 +144,12 @@ class Lakes:
             whole = shapely.union_all(beside_first)
             if is_river or whole.length**2 > _COMPACT * whole.area:
                 spine = spine_of(whole, self._elevation.heights_m)
-                if len(spine.ribbons) and (is_river or spine.flows):
-                    return Body(np.nan, spine.ribbons)
+                if spine.ribbons.size and (is_river or spine.flows):
+                    return WaterBody(np.nan, spine.ribbons)
         shore_m = np.array([own.shore_m[number] for own, number in sounded])
         (lowest_shore_m,) = _quantiles(shore_m, shapely.length(polygons), [0.1])
-        return Body(
-            round(lowest_shore_m if lowest_shore_m > level_m + _BED_BELOW_SHORE_M else level_m, 2), no_ribbons()
+        return WaterBody(
+            round(lowest_shore_m if lowest_shore_m > level_m + _BED_BELOW_SHORE_M else level_m, 2), NO_RIBBONS
         )
 
 

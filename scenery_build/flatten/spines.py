@@ -10,7 +10,7 @@ import shapely
 
 from scenery_build.flatten.downhill import misfit_m2, never_rising
 from scenery_build.flatten.influence import Precedence
-from scenery_build.flatten.shaping import no_ribbons
+from scenery_build.flatten.ribbons import NO_RIBBONS, Ribbons
 from scenery_build.geometry.arrays import Floats
 from scenery_build.geometry.grid import METRES_PER_DEGREE
 from scenery_build.model.layout import HeightsAt
@@ -28,7 +28,7 @@ _Graph = dict[int, list[tuple[int, float]]]
 
 
 class Spine(NamedTuple):
-    ribbons: Floats
+    ribbons: Ribbons
     flows: bool  # whether its shape and fall are those of a river
 
 
@@ -43,7 +43,7 @@ def spine_of(body: shapely.Geometry, dem: HeightsAt) -> Spine:
     )
     points_m, graph = _middles(outline)
     if not graph:
-        return Spine(no_ribbons(), False)
+        return Spine(NO_RIBBONS, False)
     lonlat = points_m / scale
     ground_m = dem(*lonlat.T)
 
@@ -71,7 +71,7 @@ def spine_of(body: shapely.Geometry, dem: HeightsAt) -> Spine:
     fall_m = abs(level_m[main[0]] - level_m[main[-1]])
     is_long = max(reached.values()) > _RIVER_WIDTHS * width_m
     return Spine(
-        np.column_stack([segments, np.full((len(segments), 2), (1, Precedence.RIVER))]),
+        Ribbons.between(segments[:, [0, 1, 4]], segments[:, [2, 3, 5]], 1.0, Precedence.RIVER),
         bool(is_long and fall_m > max(_RIVER_FALL_M, _RIVER_FALL_OVER_NOISE * math.sqrt(min(misfits)))),
     )
 

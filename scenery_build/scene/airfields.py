@@ -26,6 +26,7 @@ from scenery_build.model.inputs import Inputs
 from scenery_build.model.layout import AirportSurface
 from scenery_build.model.scene import Appearance, Label
 from scenery_build.model.sources import Repair
+from scenery_build.scene.canvas import Canvas
 
 _NAVAID_REACH_M = 20_000.0
 # A field blends into the land over its own width, within these bounds.
@@ -102,6 +103,16 @@ def planned_airports(inputs: Inputs, box: Box, elevation: DemMosaic) -> tuple[li
         else:
             unplanned.append(airport)
     return sorted(planned, key=lambda own: (own.plan.field.area, own.airport.ident)), unplanned
+
+
+def draw_fields(canvas: Canvas, airports: list[PlannedAirport]) -> None:
+    """The grass, which the sea may cover."""
+    canvas.add_polygons([own.field_label for own in airports], np.array([own.field for own in airports]), draped=True)
+
+
+def draw_pavements(canvas: Canvas, airports: list[PlannedAirport]) -> None:
+    for own in airports:
+        canvas.add_polygons(own.pavement_labels(), own.pavement_outlines(), draped=True)
 
 
 def _extent(airport: Airport) -> Box:

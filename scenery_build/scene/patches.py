@@ -13,12 +13,14 @@ from scenery_build.geometry.segments import outlines
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.mesh import SEA_MATERIAL, STILL_WATER
+from scenery_build.model.scene import Appearance, Label
+from scenery_build.scene.canvas import Canvas
 
 PATCH_BLEND_M = 50.0
 
 
 def patches_around(inputs: Inputs, box: Box) -> Features:
-    """The winner last."""
+    """Those that can shape the ground in the box, the winner last."""
     patches = inputs.features([Layer.PATCH], box.grown_m(2 * PATCH_BLEND_M))
     return patches[np.argsort(patches.rank, kind="stable")]
 
@@ -36,3 +38,11 @@ def patch_zones(patches: Features, elevation: DemMosaic) -> list[Zone]:
             zone = Zone.of(Precedence.PATCH, outlines(np.array([polygon]))[0], PATCH_BLEND_M)
             zones.append(replace(zone, level_m=height_m))
     return zones
+
+
+def draw_patches(canvas: Canvas, patches: Features, zones: list[Zone]) -> None:
+    """Their materials, and a fold in the ground round each of their zones."""
+    painted = patches[patches.material != ""]
+    canvas.add_polygons([Label(Appearance(material)) for material in painted.material], painted.geometry, draped=True)
+    for zone in zones:
+        canvas.add_fold(zone.edges)

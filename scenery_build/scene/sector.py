@@ -12,33 +12,28 @@ from scenery_build.flatten.elevation import DemMosaic
 from scenery_build.flatten.ground import shaped_heights_m
 from scenery_build.flatten.influence import Precedence
 from scenery_build.flatten.lakes import Lakes
-from scenery_build.flatten.ribbons import LONGEST_RIBBON_M, Ribbons, road_ribbons, stream_ribbons, with_known_heights
-from scenery_build.flatten.shaping import Shaping, no_ribbons
+from scenery_build.flatten.shaping import Shaping
 from scenery_build.geometry.grid import Bucket, Cell
-from scenery_build.geometry.segments import near
 from scenery_build.mesh.cut import edges_of
 from scenery_build.mesh.snap_grid import SnapGrid
 from scenery_build.model.features import Features
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.layout import HeightsAt
-from scenery_build.model.scene import Appearance, BucketScene, Edges, Label
+from scenery_build.model.scene import BucketScene, Edges, Label
 from scenery_build.model.sectors import Sector
 from scenery_build.model.sources import StageSummary
-from scenery_build.scene.airfields import PlannedAirport, planned_airports
+from scenery_build.scene.airfields import PlannedAirport, draw_fields, draw_pavements, planned_airports
 from scenery_build.scene.canvas import Canvas
 from scenery_build.scene.conflicts import sea_on_high_ground
 from scenery_build.scene.furnishings import Furnishings, furnishings
+from scenery_build.scene.land import draw_land
 from scenery_build.scene.open_sea import open_sea_around
-from scenery_build.scene.patches import patch_zones, patches_around
+from scenery_build.scene.patches import draw_patches, patch_zones, patches_around
 from scenery_build.scene.paths import CentreLines
-from scenery_build.scene.strokes import stroked
-from scenery_build.scene.waters import WaterArea, water_areas
-from scenery_build.simplify.lines import Lines
-from scenery_build.simplify.outlines import PATH_MARGIN_M, Outlines, outlines
+from scenery_build.scene.roads import draw_paths, path_network
+from scenery_build.scene.waters import draw_water, water_areas
+from scenery_build.simplify.outlines import PATH_MARGIN_M, outlines
 from scenery_build.simplify.shores import shores
-
-# Ribbons are kept this far past the sector: those that cross its border, and those that they are mitred to.
-_RIBBON_MARGIN_M = 2 * LONGEST_RIBBON_M + 100
 
 
 @dataclass(frozen=True)
@@ -63,6 +58,7 @@ class SectorScene:
 
 
 def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
+    """The sector's outlines in the order that they show, and the zones and ribbons that shape its ground."""
     box, own_shores, elevation = sector.box, inputs.piece(shores, sector.cell), DemMosaic(inputs)
     wide = box.grown_m(PATH_MARGIN_M)
     airports, unplanned = planned_airports(inputs, wide, elevation)
@@ -88,35 +84,27 @@ def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
     drawn, lakes = inputs.piece(outlines, sector), Lakes(inputs, elevation)
     drainage = Drainage(inputs, elevation, lakes, wide)
     waters = water_areas(inputs, wide if len(drawn.lines.key) or airports else box, elevation, lakes, drainage)
-    landless, moats = open_sea_around(inputs, box, elevation)
-    waters += moats
-    sea = np.array([area.polygon for area in waters if area.zone.standing == Precedence.SEA], object)
+    landless, strips = open_sea_around(inputs, box, elevation)
+    waters += strips
+    sea = np.array([area.polygon for area in waters if area.zone.precedence == Precedence.SEA], object)
     patched = patch_zones(patches, elevation)
     shaping = Shaping([*(area.zone for area in waters), *(z for own in airports for z in own.zones(sea)), *patched])
 
-    roads = streams = Ribbons(no_ribbons(), np.empty(0, np.int64))
-    if len(drawn.lines.key):
-        close, max_error_m = box.grown_m(_RIBBON_MARGIN_M), inputs.quality.max_error_m
-        roads = road_ribbons(drawn.lines, wide, partial(shaped_heights_m, elevation, shaping), max_error_m)
-        streams = stream_ribbons(drawn.lines, close, drainage, roads.rows, max_error_m)
-        ribbons = with_known_heights(np.concatenate([streams.rows, roads.rows]))
-        shaping = replace(shaping, ribbons=ribbons[near(ribbons, *close)])
+    zoned_ground = partial(shaped_heights_m, elevation, shaping)
+    paths = path_network(drawn.lines, box, zoned_ground, drainage, inputs.quality.max_error_m)
+    shaping = replace(shaping, ribbons=paths.shaping_ribbons(box))
 
-    _draw_land(canvas, drawn)
-    _draw_ribbons(canvas, drawn.lines, streams)
-    _draw_water(canvas, [area for area in waters if area.zone.standing != Precedence.SEA])
-    _draw_ribbons(canvas, drawn.lines, roads)
-    canvas.add_polygons([own.field_label for own in airports], np.array([own.field for own in airports]), draped=True)
-    _draw_water(canvas, [area for area in waters if area.zone.standing == Precedence.SEA])
-    for own in airports:
-        canvas.add_polygons(own.pavement_labels(), own.pavement_outlines(), draped=True)
-    painted = patches[patches.material != ""]
-    canvas.add_polygons([Label(Appearance(material)) for material in painted.material], painted.geometry, draped=True)
-    for zone in patched:
-        canvas.add_fold(zone.edges)
+    draw_land(canvas, drawn)
+    draw_paths(canvas, drawn.lines, paths.streams)
+    draw_water(canvas, [area for area in waters if area.zone.precedence != Precedence.SEA])
+    draw_paths(canvas, drawn.lines, paths.roads)
+    draw_fields(canvas, airports)
+    draw_water(canvas, [area for area in waters if area.zone.precedence == Precedence.SEA])
+    draw_pavements(canvas, airports)
+    draw_patches(canvas, patches, patched)
 
     ground = partial(shaped_heights_m, elevation, shaping)
-    standing = furnishings(inputs, sector, airports, unplanned, ground)
+    furnished = furnishings(inputs, sector, airports, unplanned, ground)
     return SectorScene(
         StageSummary(
             [bucket.number for bucket in buckets], repairs, grounds=_grounds_of_places(inputs, sector, ground)
@@ -124,7 +112,7 @@ def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
         canvas.labels,
         canvas.edges(),
         shaping.within(box),
-        standing,
+        furnished,
         landless,
         _pole_height_m(sector.cell, elevation, lakes),
         CentreLines.of(drawn.lines, box),
@@ -147,30 +135,6 @@ def _grounds_of_places(inputs: Inputs, sector: Sector, ground: HeightsAt) -> lis
     places |= {(navaid.lon, navaid.lat) for navaid in inputs.navaids(sector.box)}
     lon, lat = np.array(sorted(place for place in places if sector.holds(Bucket.at(*place)))).reshape(-1, 2).T
     return [row for row in zip(lon.tolist(), lat.tolist(), ground(lon, lat).tolist(), strict=True) if row[2] == row[2]]
-
-
-def _draw_land(canvas: Canvas, drawn: Outlines) -> None:
-    uses = [Label(Appearance(material), is_cover=True) for _, material in drawn.landuse_classes]
-    canvas.add(uses, drawn.landuse, drawn.landuse_class, draped=True)
-    for cover in reversed(drawn.covers):
-        labels = [Label(Appearance(material), is_cover=True) for material in cover.materials]
-        canvas.add(labels, cover.segments, cover.sides[:, 0], cover.sides[:, 1], draped=True)
-
-
-def _draw_ribbons(canvas: Canvas, lines: Lines, ribbons: Ribbons) -> None:
-    if len(ribbons.line):
-        order = sorted(range(len(lines.classes)), key=lambda i: lines.classes[i].precedence)
-        labels = [Label(Appearance(lines.classes[i].material), lines.classes[i].precedence) for i in order]
-        canvas.add(labels, *stroked(ribbons.rows, np.argsort(order)[lines.class_number[ribbons.line]]), draped=False)
-
-
-def _draw_water(canvas: Canvas, areas: list[WaterArea]) -> None:
-    for flows in (True, False):
-        if chosen := [area for area in areas if (area.zone.standing == Precedence.RIVER) == flows]:
-            materials = sorted({area.material for area in chosen})
-            number = np.repeat([materials.index(a.material) for a in chosen], [len(a.zone.edges) for a in chosen])
-            edges = np.concatenate([area.zone.edges for area in chosen])
-            canvas.add([Label(Appearance(material)) for material in materials], edges, number, draped=flows)
 
 
 def _pole_height_m(cell: Cell, elevation: DemMosaic, lakes: Lakes) -> float:

@@ -11,14 +11,16 @@ from scenery_build.flatten.drainage import Drainage
 from scenery_build.flatten.elevation import DemMosaic
 from scenery_build.flatten.influence import Precedence
 from scenery_build.flatten.lakes import Lakes, both_banks
-from scenery_build.flatten.shaping import Zone, no_ribbons
-from scenery_build.geometry.arrays import Floats
+from scenery_build.flatten.ribbons import Ribbons
+from scenery_build.flatten.shaping import Zone
 from scenery_build.geometry.grid import Box, Cell, turns_toward
-from scenery_build.geometry.segments import joining, near, outlines
+from scenery_build.geometry.segments import near, outlines
 from scenery_build.geometry.shapes import moved_east
 from scenery_build.geometry.thinning import kept_in_plan, line_ends
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.mesh import SEA_MATERIAL
+from scenery_build.model.scene import Appearance, Label
+from scenery_build.scene.canvas import Canvas
 from scenery_build.simplify.shores import Water, shores
 
 # A shore blends into the land over most of a DEM post's spacing, within these bounds.
@@ -53,40 +55,47 @@ def water_areas(inputs: Inputs, box: Box, elevation: DemMosaic, lakes: Lakes, dr
             body, material = lakes.body(cell, number), own.water_material[number]
             if body is None:
                 river = moved_east(both_banks(inputs, cell, polygons[number]), shift)
-                zone = replace(zone, standing=Precedence.RIVER, spine=_mapped_spine(river, drainage))
-            elif len(body.spine):
-                turns = turns_toward(body.spine[0, 0], polygon.bounds[0])
-                zone = replace(
-                    zone, standing=Precedence.RIVER, spine=body.spine + np.array([turns, 0, turns, 0, 0, 0, 0, 0])
-                )
+                zone = replace(zone, precedence=Precedence.RIVER, spine=_mapped_spine(river, drainage))
+            elif body.spine.size:
+                turns = turns_toward(body.spine.ends[0, 0], polygon.bounds[0])
+                zone = replace(zone, precedence=Precedence.RIVER, spine=body.spine.shifted(turns))
                 material = RIVER_MATERIAL if own.water_kind[number] == Water.UNKNOWN else material
             else:
-                standing = Precedence.RIVER if own.water_kind[number] == Water.RIVER else Precedence.LAKE
-                zone = replace(zone, standing=standing, level_m=body.level_m)
+                precedence = Precedence.RIVER if own.water_kind[number] == Water.RIVER else Precedence.LAKE
+                zone = replace(zone, precedence=precedence, level_m=body.level_m)
             found.append(WaterArea(material, polygon, zone))
-    return sorted(found, key=lambda area: area.zone.standing)
+    return sorted(found, key=lambda area: area.zone.precedence)
 
 
 def shore_blend_m(elevation: DemMosaic, cell: Cell) -> float:
     return min(max(0.75 * elevation.post_spacing_m(cell), NARROWEST_SHORE_M), WIDEST_SHORE_M)
 
 
-def _mapped_spine(polygon: shapely.Geometry, drainage: Drainage) -> Floats:
+def _mapped_spine(polygon: shapely.Geometry, drainage: Drainage) -> Ribbons:
     """The stretches of waterways that run through a river's area."""
     shapely.prepare(polygon)
     ways = [way for way in drainage.crossing(Box(*polygon.bounds)) if len(way.along_m) > 1]
     ways = [way for way in ways if polygon.intersects(shapely.linestrings(way.lonlat))]
     profiles = drainage.profiles(ways)
 
-    def stretches() -> Iterator[Floats]:
+    def stretches() -> Iterator[Ribbons]:
         for way in ways:
             line = np.zeros(len(way.along_m), np.int64)
             bends = kept_in_plan(way.lonlat, line_ends(line), _SPINE_TOLERANCE_M)
             along_m = np.union1d(way.along_m[bends], profiles[way.key].along_m)
             lon, lat = (np.interp(along_m, way.along_m, axis) for axis in way.lonlat.T)
             points = np.column_stack([lon, lat, np.interp(along_m, *profiles[way.key])])
-            ends = joining(points, np.zeros(len(points), np.int64))[0][:, [0, 1, 3, 4, 2, 5]]
-            ends = ends[shapely.intersects(polygon, shapely.linestrings(ends[:, :4].reshape(-1, 2, 2)))]
-            yield np.column_stack([ends, np.full((len(ends), 2), (way.width_m / 2, Precedence.RIVER))])
+            whole = Ribbons.between(points[:-1], points[1:], way.width_m / 2, Precedence.RIVER)
+            yield whole.take(shapely.intersects(polygon, shapely.linestrings(whole.ends.reshape(-1, 2, 2))))
 
-    return np.ascontiguousarray(np.concatenate([no_ribbons(), *stretches()]))
+    return Ribbons.concatenate(list(stretches()))
+
+
+def draw_water(canvas: Canvas, areas: list[WaterArea]) -> None:
+    """Still water over flowing water."""
+    for flows in (True, False):
+        if chosen := [area for area in areas if (area.zone.precedence == Precedence.RIVER) == flows]:
+            materials = sorted({area.material for area in chosen})
+            number = np.repeat([materials.index(a.material) for a in chosen], [len(a.zone.edges) for a in chosen])
+            edges = np.concatenate([area.zone.edges for area in chosen])
+            canvas.add([Label(Appearance(material)) for material in materials], edges, number, draped=flows)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from shapely import LineString, Point, Polygon, box
 
 from scenery_build.flatten.influence import _spine_m, spines_near
+from scenery_build.flatten.ribbons import Ribbons
 from scenery_build.geometry.grid import Box
 from scenery_build.model.mesh import STILL_WATER
 from tests.support.regions import Region, contents, noise
@@ -174,9 +175,9 @@ def test_leaving_out_distant_spines_changes_no_height(seed):
     random, place = np.random.default_rng(seed), Box(10, 60, 10.25, 60.125)
     starts = random.normal((10, 60), 0.5, (200, 2))
     heights, widths = random.uniform(0, 99, (200, 2)), random.choice([2, 10], (200, 2))
-    spines = np.column_stack([starts, starts + random.normal(0, 0.02, (200, 2)), heights, widths])
+    spines = Ribbons(np.hstack([starts, starts + random.normal(0, 0.02, (200, 2))]), *heights.T, *widths.T)
     fewer = spines_near(spines, place)
-    assert len(fewer) < len(spines)
+    assert fewer.size < spines.size
     for lon, lat in random.uniform(place[:2], place[2:], (20, 2)):
-        both = [_spine_m(rows, 0, len(rows), lon, lat, np.cos(np.radians(lat))) for rows in (spines, fewer)]
+        both = [_spine_m(rows, 0, rows.size, lon, lat, np.cos(np.radians(lat))) for rows in (spines, fewer)]
         assert both[0] == both[1]
