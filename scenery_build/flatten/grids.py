@@ -8,6 +8,7 @@ import numpy as np
 
 from scenery_build.geometry.arrays import Array, Floats, offsets_of
 from scenery_build.geometry.grid import METRES_PER_DEGREE
+from scenery_build.geometry.segments import kernel_lon_scale
 from scenery_build.model.layout import AirportSurface
 from scenery_build.model.rasters import Lattice, Window
 from scenery_build.runtime.kernels import kernel
@@ -112,7 +113,7 @@ def _slopes(layout: Floats, values: Array, lon: Floats, lat: Floats) -> Floats:
                 layout, values, grid, lon[i], lat[i] - dy
             )
             if not math.isnan(east_m + north_m):
-                east = east_m / (2 * dx * METRES_PER_DEGREE * math.cos(math.radians(lat[i])))
+                east = east_m / (2 * dx * METRES_PER_DEGREE * kernel_lon_scale(lat[i]))
                 slopes[i, 0] = min(max(east, -_STEEPEST_SHADING), _STEEPEST_SHADING)
                 slopes[i, 1] = min(max(north_m / (2 * dy * METRES_PER_DEGREE), -_STEEPEST_SHADING), _STEEPEST_SHADING)
                 break

@@ -13,8 +13,8 @@ import numpy as np
 from scenery_build.flatten.grids import Grids, bilinear
 from scenery_build.flatten.ribbons import RibbonIndex, Ribbons
 from scenery_build.geometry.arrays import Floats, Ints
-from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
-from scenery_build.geometry.segments import square_of
+from scenery_build.geometry.grid import METRES_PER_DEGREE, Box, lon_scale
+from scenery_build.geometry.segments import kernel_lon_scale, square_of
 from scenery_build.model.scene import Heights
 from scenery_build.runtime.kernels import kernel
 
@@ -113,7 +113,7 @@ def spines_near(spines: Ribbons, box: Box) -> Ribbons:
     if not spines.size:
         return spines
     # A degree of longitude is taken at its shortest for the least distance, and at its longest for the greatest.
-    shrink = math.cos(math.radians(max(abs(box.south), abs(box.north))))
+    shrink = lon_scale(max(abs(box.south), abs(box.north)))
     starts, stops = spines.ends[:, :2], spines.ends[:, 2:]
     low, high = np.minimum(starts, stops), np.maximum(starts, stops)
     least = np.hypot(*(np.maximum(np.maximum(low - box[2:], box[:2] - high), 0) * (shrink, 1)).T)
@@ -134,7 +134,7 @@ def add_zones(
     for p in range(len(lon)):
         x, y = lon[p], lat[p]
         if y != last_lat:
-            last_lat, shrink = y, math.cos(math.radians(y))
+            last_lat, shrink = y, kernel_lon_scale(y)
         elif lon[p - 1] <= x < same_until:
             # Along a row of posts, nothing changes until the next edge comes within reach.
             precedence[p], core_m[p], tolerance_m[p] = precedence[p - 1], core_m[p - 1], tolerance_m[p - 1]
@@ -195,7 +195,7 @@ def add_ribbons(lon: Floats, lat: Floats, found: Influence, ribbons: Ribbons, in
         if offsets[square] == offsets[square + 1] or found.precedence[p] > Precedence.ROAD.value:
             continue
         if lat[p] != last_lat:
-            last_lat, shrink = lat[p], math.cos(math.radians(lat[p]))
+            last_lat, shrink = lat[p], kernel_lon_scale(lat[p])
         precedence, core, core_m, halo, halo_m, strongest = found.precedence[p], 0.0, 0.0, 0.0, 0.0, 0.0
         for item in range(offsets[square], offsets[square + 1]):
             i = items[item]

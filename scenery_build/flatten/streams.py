@@ -1,6 +1,5 @@
 """Waterways that are drawn as lines, as ribbons that stop short of the roads that cross them."""
 
-import math
 from itertools import pairwise
 
 import numpy as np
@@ -11,7 +10,7 @@ from scenery_build.flatten.ribbons import RibbonIndex, Ribbons
 from scenery_build.flatten.stations import PathRibbons, ribbons_through, stations_along
 from scenery_build.geometry.arrays import Floats, Ints
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
-from scenery_build.geometry.segments import square_of
+from scenery_build.geometry.segments import kernel_lon_scale, square_of
 from scenery_build.geometry.thinning import lengths_m
 from scenery_build.model.features import Layer
 from scenery_build.runtime.kernels import kernel
@@ -58,7 +57,7 @@ def _clear_stretches(
     source, shares, count = np.empty(room, np.int64), np.empty((room, 2)), 0
     per_x, per_y = side / (box[2] - box[0]), side / (box[3] - box[1])
     for i in range(len(streams)):
-        shrink, first_clear = math.cos(math.radians(streams[i, 1])), 0
+        shrink, first_clear = kernel_lon_scale(streams[i, 1]), 0
         for step in range(steps[i] + 2):
             lon = streams[i, 0] + (streams[i, 2] - streams[i, 0]) * step / steps[i]
             lat = streams[i, 1] + (streams[i, 3] - streams[i, 1]) * step / steps[i]

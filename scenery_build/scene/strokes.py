@@ -7,6 +7,7 @@ import numpy as np
 from scenery_build.flatten.ribbons import Ribbons
 from scenery_build.geometry.arrays import Floats, Ints
 from scenery_build.geometry.grid import METRES_PER_DEGREE
+from scenery_build.geometry.segments import kernel_lon_scale
 from scenery_build.runtime.kernels import kernel
 from scenery_build.simplify.lines import place_keys
 
@@ -25,7 +26,7 @@ def ribbon_outlines(ribbons: Ribbons, label: Ints) -> tuple[Floats, Ints]:
 def _leaving(ends: Floats, end: int) -> tuple[float, float, float]:
     """End 2i is the start of ribbon i and 2i + 1 its stop. The unit vector from there along it, and its length."""
     i, own, other = end >> 1, 2 * (end & 1), 2 - 2 * (end & 1)
-    east = (ends[i, other] - ends[i, own]) * math.cos(math.radians(ends[i, own + 1]))
+    east = (ends[i, other] - ends[i, own]) * kernel_lon_scale(ends[i, own + 1])
     north = ends[i, other + 1] - ends[i, own + 1]
     length = max(math.sqrt(east * east + north * north), 1e-15)
     return east / length, north / length, length * METRES_PER_DEGREE
@@ -70,7 +71,7 @@ def _outlines(ends: Floats, half_width_m: Floats, label: Ints, mate: Ints) -> tu
             alike = label[i] == label[other >> 1] and half_m == half_width_m[other >> 1]
             if alike and abs(bend[end]) < opening * min(_SHARPEST_MITRE, min(length_m, other_m) / (2 * half_m)):
                 mitred[end], east, north = True, (other_y - y) / opening, (x - other_x) / opening
-        east *= half_m / (METRES_PER_DEGREE * math.cos(math.radians(lat)))
+        east *= half_m / (METRES_PER_DEGREE * kernel_lon_scale(lat))
         north *= half_m / METRES_PER_DEGREE
         corner[end, 0, 0], corner[end, 0, 1], corner[end, 1, 0], corner[end, 1, 1] = (
             lon + east,
