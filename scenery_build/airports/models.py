@@ -3,10 +3,12 @@
 import math
 import os
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
+from msgspec.structs import replace
 
 from scenery_build.errors import InputError, SettingsError
 from scenery_build.formats.limited import read_limited
@@ -15,7 +17,6 @@ from scenery_build.geometry.arrays import Floats
 from scenery_build.settings.fixtures import Animator, Model, Point, Shape
 
 FOLDER = "Models/scenery-build"
-TUBE_SIDES = 10
 
 
 def model_path(name: str) -> str:
@@ -32,13 +33,36 @@ def compile_model(name: str, model: Model) -> dict[str, bytes]:
     for animator in model.animators:
         if geometry.startswith(b"AC3D") and f'name "{animator.part}"'.encode() not in geometry:
             raise SettingsError(f"{model.file} has no object named {animator.part!r}, which `models.{name}` animates.")
+    xml = _xml(geometry_path, model.animators)
+    return {model_path(name): xml} | {f"{FOLDER}/{path}": content for path, content in files.items()}
+
+
+def compile_sized_model(stem: str, model: Model, across: float, up: float) -> dict[str, bytes]:
+    """Return the files of a model of shapes, scaled by these factors, by name; first the one to place.
+
+    One that moves keeps its proportions.
+    """
+    if not model.animators:
+        return {f"{stem}.ac": _ac3d(model.shapes, (across, across, up)).encode()}
+    animators = [replace(one, centre=tuple(round(up * at_m, 3) for at_m in one.centre)) for one in model.animators]
+    return {f"{stem}.xml": _xml(f"{stem}.ac", animators), f"{stem}.ac": _ac3d(model.shapes, (up, up, up)).encode()}
+
+
+@cache
+def model_size_m(model: Model) -> tuple[float, float]:
+    """Return a model's width, and its height above its origin; NaN for a model file, or one with no height."""
+    corners = np.concatenate([np.zeros((1, 3)), *(face for shape in model.shapes for face in _faces(shape))])
+    width_m, height_m = round(float(np.ptp(corners[:, :2], axis=0).max()), 1), round(float(corners[:, 2].max()), 1)
+    return (width_m, height_m) if width_m and height_m else (math.nan, math.nan)
+
+
+def _xml(geometry_path: str, animators: Sequence[Animator]) -> bytes:
     root = ElementTree.Element("PropertyList")
     _add(root, {"path": geometry_path})
-    for animator in model.animators:
+    for animator in animators:
         _add(root, {"animation": _animation(animator)})
     ElementTree.indent(root)
-    xml = ElementTree.tostring(root, "utf-8", xml_declaration=True) + b"\n"
-    return {model_path(name): xml} | {f"{FOLDER}/{path}": content for path, content in files.items()}
+    return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True)) + b"\n"
 
 
 def _copied_files(name: str, file: Path, textures: Sequence[Path]) -> dict[str, bytes]:
@@ -89,17 +113,16 @@ def _aft_right_up(point: Point) -> Point:
     return 0.0 - point[1], point[0], point[2]
 
 
-def _ac3d(shapes: Sequence[Shape]) -> str:
+def _ac3d(shapes: Sequence[Shape], scale: Point = (1.0, 1.0, 1.0)) -> str:
     finishes = sorted({(shape.colour, shape.glows) for shape in shapes})
     parts = list(dict.fromkeys(shape.part for shape in shapes))
     lines = ["AC3Db", *(_material(*finish) for finish in finishes), "OBJECT world", f"kids {len(parts)}"]
     for part in parts:
         faces = [
-            (finishes.index((shape.colour, shape.glows)), face + copy * np.array(shape.step))
+            (finishes.index((shape.colour, shape.glows)), face * scale)
             for shape in shapes
             if shape.part == part
             for face in _faces(shape)
-            for copy in range(shape.count)
         ]
         corners = np.concatenate([face for _, face in faces])
         lines += ["OBJECT poly", f'name "{part}"', f"numvert {len(corners)}"]
@@ -118,7 +141,19 @@ def _material(colour: str, glows: bool) -> str:
     return f'MATERIAL "{colour[1:]}" rgb {rgb} amb {rgb} emis {rgb if glows else "0 0 0"} spec 0 0 0 shi 0 trans 0'
 
 
-def _faces(shape: Shape) -> Iterator[Floats]:
+@cache
+def _faces(shape: Shape) -> list[Floats]:
+    """Of a shape and its copies."""
+    turns = [(math.cos(angle), math.sin(angle)) for angle in np.arange(shape.around) * math.tau / shape.around]
+    return [
+        (face + copy * np.array(shape.step)) @ np.array([(cos, sin, 0), (-sin, cos, 0), (0, 0, 1)])
+        for face in _own_faces(shape)
+        for copy in range(shape.count)
+        for cos, sin in turns
+    ]
+
+
+def _own_faces(shape: Shape) -> Iterator[Floats]:
     """Each is anticlockwise from outside."""
     start, stop = np.array(shape.start), np.array(shape.stop)
     if shape.radius_m is None:
@@ -129,7 +164,7 @@ def _faces(shape: Shape) -> Iterator[Floats]:
         along = (stop - start) / math.dist(start, stop)
         across = np.cross(along, np.eye(3)[np.abs(along).argmin()])
         across /= math.hypot(*across)
-        turns = np.arange(TUBE_SIDES)[:, None] * math.tau / TUBE_SIDES
+        turns = np.arange(shape.sides)[:, None] * math.tau / shape.sides
         ring = np.cos(turns) * across + np.sin(turns) * np.cross(along, across)
         bottom, top = start + ring * shape.radius_m, stop + ring * (shape.end_radius_m or shape.radius_m)
     yield from (bottom[::-1], top)

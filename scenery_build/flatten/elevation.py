@@ -1,6 +1,6 @@
 """The natural ground: all DEMs as one, block by block on the world grid, with the sea's depths taken out."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -49,18 +49,17 @@ class DemMosaic:
 
     def heights_m(self, lon: Floats, lat: Floats) -> Floats:
         """Metres above sea level, at points any distance apart. NaN where there is no DEM."""
-        return self.piecewise(lon, lat, lambda box: Grids.of_windows(self.windows(box)).heights_m)
-
-    def piecewise(
-        self, lon: Floats, lat: Floats, within: Callable[[Box], Callable[[Floats, Floats], Floats]]
-    ) -> Floats:
-        """Asks for a few points at a time, so that no window is large."""
         shape, lon, lat = np.shape(lon), np.ravel(lon), np.ravel(lat)
         height_m = np.empty(len(lon))
+        for rows, box in self.small_groups(lon, lat):
+            height_m[rows] = Grids.of_windows(self.windows(box)).heights_m(lon[rows], lat[rows])
+        return height_m.reshape(shape)
+
+    def small_groups(self, lon: Floats, lat: Floats) -> Iterator[tuple[Ints, Box]]:
+        """The rows of a few points at a time and their bounds, so that no window is large."""
         for rows in groups_by_square(lon, lat, 8 if self._inputs.finest_per_degree(SourceKind.DEM) > 600 else 1):
             x, y = lon[rows], lat[rows]
-            height_m[rows] = within(Box(x.min(), y.min(), x.max(), y.max()))(x, y)
-        return height_m.reshape(shape)
+            yield rows, Box(x.min(), y.min(), x.max(), y.max())
 
     def post_spacing_m(self, cell: Cell) -> float:
         """Of the finest DEM there; 0 if there is none."""

@@ -106,8 +106,15 @@ class BucketGround:
         return table, edges, spines, Grids.of_surfaces([zone.surface for zone in zones if zone.surface])
 
 
+def shaped_ground(elevation: DemMosaic, shaping: Shaping, lon: Floats, lat: Floats) -> Heights:
+    """The shaped ground at points any distance apart, in arrays of their shape."""
+    shape, lon, lat = np.shape(lon), np.ravel(lon), np.ravel(lat)
+    found = np.empty((len(Heights._fields), len(lon)))
+    for rows, box in elevation.small_groups(lon, lat):
+        found[:, rows] = BucketGround(elevation, shaping, box).at(lon[rows], lat[rows])
+    return Heights(*found.reshape(len(found), *shape))
+
+
 def shaped_heights_m(elevation: DemMosaic, shaping: Shaping, lon: Floats, lat: Floats) -> Floats:
     """The shaped ground in metres above sea level, at points any distance apart. NaN where there is no DEM."""
-    return elevation.piecewise(
-        lon, lat, lambda box: lambda x, y: BucketGround(elevation, shaping, box).at(x, y).height_m
-    )
+    return shaped_ground(elevation, shaping, lon, lat).height_m

@@ -23,15 +23,16 @@ class Precedence(IntEnum):
     """An airport yields at its rim, whose vertices the water shares, but not within it."""
 
     NONE = 0
-    STREAM = 1
-    RIVER = 2
-    ROAD = 3
-    FIELD_RIM = 4
-    LAKE = 5
-    FIELD = 6
-    SEA = 7
-    FILL = 8
-    PATCH = 9
+    BED = 1  # the ground dug away under a bridge
+    STREAM = 2
+    RIVER = 3
+    ROAD = 4
+    FIELD_RIM = 5
+    LAKE = 6
+    FIELD = 7
+    SEA = 8
+    FILL = 9
+    PATCH = 10
 
 
 class Influence(NamedTuple):

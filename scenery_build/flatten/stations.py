@@ -32,19 +32,20 @@ class Stations(NamedTuple):
     line: Ints
 
 
-def stations_along(lines: Lines, wanted: Bools, box: Box, spacing_m: float) -> Stations:
+def stations_along(lines: Lines, wanted: Bools, box: Box, spacing_m: float, fewest_steps: int = 1) -> Stations:
     """At most `spacing_m` apart, on the segments of the wanted lines that are near the box."""
     chosen = wanted[lines.line]
     points, segment = np.column_stack([lines.lonlat[chosen], lines.along_m[chosen]]), lines.line[chosen]
     line = np.arange(len(wanted))
-    for longest_m in (LONGEST_RIBBON_M, spacing_m):
+    for longest_m, fewest in ((LONGEST_RIBBON_M, 1), (spacing_m, fewest_steps)):
         ends, segment = joining(points, segment)
         starts, stops = ends[:, :3], ends[:, 3:]
         plan = np.ascontiguousarray(np.concatenate([starts[:, :2], stops[:, :2]], axis=1))
         length_m = lengths_m(plan)
         keep = near(plan, *box) & (length_m > 0)
         line = line[segment[keep]]
-        points, segment = stations(starts[keep], stops[keep], np.ceil(length_m[keep] / longest_m).astype(np.int64))
+        steps = np.maximum(np.ceil(length_m[keep] / longest_m), fewest).astype(np.int64)
+        points, segment = stations(starts[keep], stops[keep], steps)
     return Stations(points[:, :2], points[:, 2].copy(), segment, line[segment])
 
 

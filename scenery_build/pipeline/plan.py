@@ -27,6 +27,8 @@ _BYTES_PER_BARE_BUCKET, _BYTES_PER_VERTEX = 3_000, 10
 # A sector with this many vertices takes about 400 MB to flatten. Land cover yields a vertex for so many pixels.
 _SECTOR_VERTICES, _PIXELS_PER_VERTEX = 600_000, 80
 _LISTED_CELLS = 8
+# Any of these can need a tile where the coastline has no land.
+_ABOVE_THE_SEA = (Layer.LAND, Layer.PATCH, AIRPORT, Layer.ROAD, Layer.RAILWAY, Layer.PIER, Layer.OBSTACLE)
 # These are read a bucket at a time.
 _NOT_TERRAIN = (Layer.BUILDING, Layer.BUILDING_PART)
 
@@ -42,7 +44,7 @@ class WorkPlan:
         amounts, covered = store.amounts(), store.coverage()
         self._has_dem = covered[SourceKind.DEM] != 0
         self._land, self._pixels = amounts[Layer.LAND], amounts[SourceKind.LANDCOVER]
-        self._may_build = (covered[Layer.LAND] | covered[Layer.PATCH] | covered[AIRPORT]) != 0
+        self._may_build = np.any([covered[topic] for topic in _ABOVE_THE_SEA], axis=0)
         samples = amounts[SourceKind.DEM] + amounts[SourceKind.LANDCOVER]
         self._vertices = sum(amount for topic, amount in amounts.items() if topic not in _NOT_TERRAIN) - samples
         self._work = self._vertices * _VERTEX + samples

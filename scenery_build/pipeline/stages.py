@@ -54,7 +54,7 @@ STORED_STAGES = {
         StoredStage("shores", "simplify.shores:shores", ("quality", "inland"), kept_at_hand=128),
         StoredStage("outlines", "simplify.outlines:outlines", ("quality", "inland")),
         StoredStage("soundings", "flatten.lakes:soundings", ("quality", "inland"), kept_at_hand=128),
-        StoredStage("scene", "scene.sector:sector_scene", ("quality", "inland", "airports")),
+        StoredStage("scene", "scene.sector:sector_scene", ("quality", "inland", "airports", "structure_tables")),
     )
 }
 BUCKET_STAGES = {

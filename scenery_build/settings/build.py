@@ -1,5 +1,6 @@
 """The settings on which scenery depends."""
 
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -18,6 +19,7 @@ class BuildSettings(msgspec.Struct, frozen=True):
     with_objects: bool
     airports: AirportSettings
     object_rules: ObjectSettings
+    structure_tables: tuple[Path, ...]
 
     @classmethod
     def of(cls, project: Project, **given: Any) -> "BuildSettings":

@@ -34,9 +34,11 @@ class Shape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     colour: Annotated[str, msgspec.Meta(pattern=r"^#[0-9a-fA-F]{6}\Z")] = "#d8d8d8"
     radius_m: _Radius | None = None
     end_radius_m: _Radius | None = None
+    sides: Annotated[int, msgspec.Meta(ge=3, le=48)] = 10  # of a tube
     glows: bool = False
     count: Annotated[int, msgspec.Meta(ge=1, le=100)] = 1
     step: Point = (0.0, 0.0, 0.0)  # from one copy to the next
+    around: Annotated[int, msgspec.Meta(ge=1, le=24)] = 1  # copies, evenly round the model's upright axis
 
     def __post_init__(self) -> None:
         if self.start == self.stop:
@@ -73,6 +75,8 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     file: Path | None = None
     textures: tuple[Path, ...] = ()  # copied beside the file
     animators: tuple[Animator, ...] = ()
+    wires: Annotated[tuple[tuple[_Metres, _Metres], ...], msgspec.Meta(max_length=24)] = ()  # hang here: right, up
+    light_m: _Metres | None = None  # the height of an obstacle's one red light, where its top will not do
 
     def __post_init__(self) -> None:
         if bool(self.shapes) == bool(self.file):
@@ -85,6 +89,8 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class FixtureTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     sites: dict[Site, str] = {}  # the model that stands there; "" for none
+    obstacles: dict[str, str] = {}  # the model for each kind of obstacle; "" for none
+    cables: dict[str, str] = {}  # the kind of obstacle that carries each kind of cable; "" for none
     models: dict[_Name, Model] = {}
 
 
@@ -92,8 +98,17 @@ def fixture_table(settings: AirportSettings) -> FixtureTable:
     table = FixtureTable()
     for part in [_shipped(), *(read_table(path, FixtureTable) for path in settings.fixture_tables)]:
         table.sites.update(part.sites)
+        table.obstacles.update(part.obstacles)
+        table.cables.update(part.cables)
         table.models.update(part.models)
-    for name in [*filter(None, table.sites.values()), *(placed.model for placed in settings.models)]:
+    for cable, support in table.cables.items():
+        if support and support not in table.obstacles:
+            raise SettingsError(
+                f"`cables.{cable}` in a fixture table names {support!r}, which is no kind of obstacle. Add it to "
+                f"[obstacles], or choose from {', '.join(table.obstacles)}."
+            )
+    named = [*table.sites.values(), *table.obstacles.values()]
+    for name in [*filter(None, named), *(placed.model for placed in settings.models)]:
         if name not in table.models:
             raise SettingsError(
                 f"no fixture table defines the model {name!r}. Add [models.{name}] to a file in "

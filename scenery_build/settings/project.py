@@ -40,6 +40,7 @@ class Project(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     quality: QualityOverrides = QualityOverrides()
     airports: AirportSettings = AirportSettings()
     object_rules: ObjectSettings = ObjectSettings()
+    structure_tables: tuple[Path, ...] = ()
     sources: tuple[SourceTable, ...] = msgspec.field(default=(), name="source")
 
     @property

@@ -38,6 +38,9 @@ class Lines:
     key: list[str]
     width_m: Floats
     off_ground: Bools
+    bridge: Bools
+    osm_layer: Ints
+    lit: list[str]
 
     def of_layer(self, layer: str) -> Bools:
         return np.asarray(np.array([known.layer == layer for known in self.classes], bool)[self.class_number])
@@ -86,4 +89,7 @@ def simplified_lines(features: Features, tolerance_m: float) -> tuple[Lines, Flo
         features.key.tolist(),
         features.width_m,
         features.off_ground,
+        features.bridge,
+        features.osm_layer,
+        features.lit.tolist(),
     ), lonlat

@@ -14,6 +14,7 @@ from scenery_build.model.inputs import Inputs
 from scenery_build.model.scene import SNAP_REACH_DEG
 from scenery_build.model.sectors import Sector
 from scenery_build.model.sources import SourceKind, StageSummary
+from scenery_build.simplify.bridges import with_whole_bridges
 from scenery_build.simplify.landcover import Cover, points_within, raster_cover
 from scenery_build.simplify.lines import Lines, simplified_lines, whole_pin_squares
 from scenery_build.simplify.polygons import simplified_polygons
@@ -36,7 +37,8 @@ class Outlines:
 
 def outlines(inputs: Inputs, sector: Sector) -> Outlines:
     box, quality = sector.box, inputs.quality
-    paths = inputs.features([Layer.ROAD, Layer.RAILWAY, Layer.WATERWAY], whole_pin_squares(box.grown_m(PATH_MARGIN_M)))
+    wide = whole_pin_squares(box.grown_m(PATH_MARGIN_M))
+    paths = with_whole_bridges(inputs, inputs.features([Layer.ROAD, Layer.RAILWAY, Layer.WATERWAY], wide), wide)
     lines, as_drawn = simplified_lines(paths, quality.path_tolerance_m)
     covers = [raster_cover(inputs, level, box) for level in inputs.levels(SourceKind.LANDCOVER, box)]
 

@@ -17,6 +17,8 @@ def _plain(value: Any) -> tuple[str, tuple[int, ...], Any] | float | int:
         return value.item()  # type: ignore[no-any-return]
     if not isinstance(value, np.ndarray):
         raise NotImplementedError(f"cannot store a {type(value).__name__}")
+    if value.dtype == object and value.size and isinstance(value.flat[0], str):
+        return "text", value.shape, value.tolist()
     if value.dtype == object:
         return "wkb", value.shape, shapely.to_wkb(value).tolist()
     return value.dtype.str, value.shape, np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
@@ -24,6 +26,8 @@ def _plain(value: Any) -> tuple[str, tuple[int, ...], Any] | float | int:
 
 def _array(_kind: type, plain: Any) -> Any:
     dtype, shape, content = plain
+    if dtype == "text":
+        return np.array(content, object)
     if dtype == "wkb":
         return shapely.from_wkb(np.array(content, object))
     return np.frombuffer(content, dtype).reshape(shape).copy()
