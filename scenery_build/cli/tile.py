@@ -12,6 +12,7 @@ import click
 from scenery_build.cli.context import Context, pass_context
 from scenery_build.cli.options import Command, area_options
 from scenery_build.cli.stage import StageOptions, running, stage_options
+from scenery_build.cli.verify import budget_notice
 from scenery_build.errors import SettingsError
 from scenery_build.geometry.grid import Area
 from scenery_build.outputs import DEFAULT_FORMATS, FORMATS
@@ -108,12 +109,13 @@ def tile_and_summarise(run: "BuildRun", request: "TileRequest") -> None:
     report, counts = run.report, run.report.counts
     for line in sorted(report.would_do):
         click.echo(line)
-    for bucket, error_m in sorted(report.over_budget.items()):
-        log.warning("Bucket %d met its triangle budget at an error of %.1f m.", bucket, error_m)
+    for bucket, omissions in sorted(report.omissions.items()):
+        log.warning("%s", budget_notice(bucket, omissions))
     built, removed = ("to build", "to remove") if request.dry_run else ("built", "removed")
     summary = f"{counts['buckets built']:,} buckets {built}, {counts['buckets unchanged']:,} unchanged"
     summary += f", {counts['buckets removed']:,} {removed}" * bool(counts["buckets removed"])
     summary += f", {counts['buckets failed']:,} failed" * bool(counts["buckets failed"])
+    summary += f", {len(report.omissions):,} cut down to the budget" * bool(report.omissions)
     if counts["triangles"] and not request.dry_run:
         summary += f": {counts['triangles']:,} triangles within {report.max_error_m:.1f} m of the ground, "
         summary += (

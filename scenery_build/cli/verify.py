@@ -1,6 +1,7 @@
 """The `verify` command."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -62,7 +63,13 @@ def checked(
         return verify_folder(folder, jobs=jobs, reference=reference, area=area, progress=progress)
 
 
+def budget_notice(bucket: int, omissions: Sequence[str]) -> str:
+    return f"Bucket {bucket} met its triangle budget: {'; '.join(omissions)}. Raise `max_triangles` to keep it all."
+
+
 def print_report(report: "VerifyReport") -> None:
+    for bucket, omissions in report.omissions.items():
+        click.echo(budget_notice(bucket, omissions))
     for kind, lon, lat, file, message in report.faults:
         click.echo(f"{kind} at {lon:.6f} {lat:.6f}, {click.format_filename(file)}: {message}")
     totals, faults = report.totals, report.counts.total()
@@ -71,7 +78,10 @@ def print_report(report: "VerifyReport") -> None:
     checked += [f"{totals['posts']:,} DEM posts" if totals["posts"] else "no heights against a store"]
     found = ", ".join(f"{count:,} {kind}" for kind, count in sorted(report.counts.items()))
     unlisted = f" {faults - len(report.faults):,} of them are not listed." if faults > len(report.faults) else ""
-    click.echo(f"Checked {', '.join(checked)}. " + (f"Faults: {found}.{unlisted}" if faults else "No faults."))
+    cut_down = f", but {len(report.omissions):,} tiles were cut down to the budget" if report.omissions else ""
+    click.echo(
+        f"Checked {', '.join(checked)}. " + (f"Faults: {found}.{unlisted}" if faults else f"No faults{cut_down}.")
+    )
 
 
 def _as_json(report: "VerifyReport") -> dict[str, object]:
@@ -80,5 +90,6 @@ def _as_json(report: "VerifyReport") -> dict[str, object]:
         "passed": report.passed,
         "totals": {name: report.totals[name] for name in totals},
         "counts": dict(sorted(report.counts.items())),
+        "omissions": {str(bucket): omissions for bucket, omissions in report.omissions.items()},
         "faults": [fault._asdict() for fault in report.faults],
     }

@@ -21,3 +21,4 @@ class BucketSummary(msgspec.Struct, frozen=True, omit_defaults=True):
     error_m: float = 0.0  # the mesh's largest distance from the shaped ground
     counts: dict[str, int] = {}  # by a plural, such as "buildings"
     repairs: list[Repair] = []
+    omissions: tuple[str, ...] = ()  # what was given up to the triangle budget, in words

@@ -26,6 +26,7 @@ class RunReport:
     errors: list[str] = field(default_factory=list)
     max_error_m: float = 0.0
     over_budget: dict[int, float] = field(default_factory=dict)  # the error reached, by bucket
+    omissions: dict[int, tuple[str, ...]] = field(default_factory=dict)  # what the budget cost, in words, by bucket
     would_do: list[str] = field(default_factory=list)  # of a dry run
 
     @contextmanager
@@ -48,6 +49,8 @@ class RunReport:
         self.max_error_m = max(self.max_error_m, summary.error_m)
         if summary.error_m > error_bound_m + 0.1:
             self.over_budget[bucket] = summary.error_m
+        if summary.omissions:
+            self.omissions[bucket] = summary.omissions
         if summary.counts or summary.repairs:
             self.counts.update(summary.counts)
             self.add(StageSummary(repairs=summary.repairs))
@@ -60,6 +63,7 @@ class RunReport:
             "counts": dict(sorted(self.counts.items())),
             "max_error_m": self.max_error_m,
             "over_budget": {str(bucket): error_m for bucket, error_m in sorted(self.over_budget.items())},
+            "omissions": {str(bucket): list(texts) for bucket, texts in sorted(self.omissions.items())},
             "points": {what: {"before": before, "after": after} for what, (before, after) in self.points.items()},
             "repair_counts": dict(sorted(self.repair_counts.items())),
             "repairs": [repair._asdict() for repair in sorted(self.repairs)],

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from scenery_build.settings.airports import AirportSettings
+from scenery_build.settings.landcover import LandCoverSettings
 from scenery_build.settings.objects import ObjectSettings
 from scenery_build.settings.project import Project
 from scenery_build.settings.quality import Quality
@@ -17,6 +18,7 @@ class BuildSettings(msgspec.Struct, frozen=True):
     quality: Quality
     inland: bool
     with_objects: bool
+    landcover: LandCoverSettings
     airports: AirportSettings
     object_rules: ObjectSettings
     structure_tables: tuple[Path, ...]

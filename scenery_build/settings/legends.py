@@ -18,7 +18,19 @@ Legend: TypeAlias = dict[int, str]  # "" where a class means no data or open sea
 _SEPARATORS = "\\s,;|:=\"'"
 # A spreadsheet may write 11 as 11.0 or 11,00.
 _ROW = re.compile(rf"[{_SEPARATORS}]*(?P<value>[-+]?\d+)(?:[.,]0+)?(?:[{_SEPARATORS}]+(?P<rest>.*))?")
+_FILE_NAMES = {
+    "nlcd": "nlcd",
+    "worldcover": "world_?cover",
+    "corine": r"corine|(^|[^a-z])clc_?\d",
+    "igbp": "igbp|mcd12",
+    "glcc": r"glcc|^gusgs\d",
+}
 _HEADER = re.compile(r"\bmaterial\b", re.IGNORECASE)
+
+
+def legend_implied_by(file_name: str) -> str | None:
+    """The built-in legend of the product whose downloads are named so."""
+    return next((name for name, pattern in _FILE_NAMES.items() if re.search(pattern, file_name, re.IGNORECASE)), None)
 
 
 def load_legend(name: str) -> Legend:

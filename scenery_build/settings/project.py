@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from scenery_build.geometry.grid import WORLD, Area, Box, Quad
 from scenery_build.settings.airports import AirportSettings
+from scenery_build.settings.landcover import LandCoverSettings
 from scenery_build.settings.objects import ObjectSettings
 from scenery_build.settings.quality import QualityOverrides
 from scenery_build.settings.sources import SourceTable
@@ -38,6 +39,7 @@ class Project(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     with_objects: bool = msgspec.field(default=True, name="objects")
     area_table: AreaTable = msgspec.field(default=AreaTable(), name="area")
     quality: QualityOverrides = QualityOverrides()
+    landcover: LandCoverSettings = LandCoverSettings()
     airports: AirportSettings = AirportSettings()
     object_rules: ObjectSettings = ObjectSettings()
     structure_tables: tuple[Path, ...] = ()

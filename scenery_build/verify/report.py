@@ -44,6 +44,8 @@ class VerifyReport:
     counts: Counter[FaultKind] = field(default_factory=Counter)
     # How much was checked ("tiles", "files", "triangles", "quad_files", "posts"), and the faults' "open_edges".
     totals: Counter[str] = field(default_factory=Counter)
+    # What buckets gave up to the triangle budget, in words. That is no fault, as their maker set the budget.
+    omissions: dict[int, list[str]] = field(default_factory=dict)
 
     @property
     def passed(self) -> bool:

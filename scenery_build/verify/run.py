@@ -13,6 +13,7 @@ from scenery_build.verify.faces import check_faces
 from scenery_build.verify.frontier import Frontier
 from scenery_build.verify.ground import GroundTriangles
 from scenery_build.verify.listing import listed_buckets, listed_cells, require_scenery, stg_name
+from scenery_build.verify.omissions import recorded_omissions
 from scenery_build.verify.quads import check_quad_files
 from scenery_build.verify.reference import Reference
 from scenery_build.verify.report import FaultKind, VerifyReport
@@ -63,6 +64,7 @@ def verify_folder(
         frontier.add(outcome.seams)
     frontier.settle(math.inf)
     check_quad_files(folder, area, jobs, report)
+    report.omissions = recorded_omissions(folder, area)
     report.faults.sort()
     return report
 
