@@ -39,7 +39,7 @@ def read_model_files(model: Path, roots: Sequence[Path] = ()) -> ModelFiles:
     A name counts from the file that gives it, or else from one of the scenery `roots`. One in FlightGear's own folders
     that is found in neither way is left to the simulator. Raises InputError for a file that cannot be read.
     """
-    files, waiting = ModelFiles({}, []), [_normal(model)]
+    files, waiting = ModelFiles({}, []), [normal_path(model)]
     while waiting:
         if (path := waiting.pop()) in files.contents:
             continue
@@ -47,7 +47,7 @@ def read_model_files(model: Path, roots: Sequence[Path] = ()) -> ModelFiles:
             raise InputError(f"{model} is over the limit of {MAX_FILES:,} files for one model. Split it.")
         files.contents[path] = read_limited(path, MAX_FILE_BYTES)
         for name, is_needed in dict.fromkeys(_named_files(path, files.contents[path])):
-            places = (_normal(folder / name) for folder in (path.parent, *roots))
+            places = (normal_path(folder / name) for folder in (path.parent, *roots))
             if found := next(filter(Path.is_file, places), None):
                 waiting.append(found)
             elif is_needed and not name.lstrip("/").startswith(SIMULATOR_FOLDERS):
@@ -55,7 +55,7 @@ def read_model_files(model: Path, roots: Sequence[Path] = ()) -> ModelFiles:
     return files
 
 
-def _normal(path: Path) -> Path:
+def normal_path(path: Path) -> Path:
     """Return it without `..`. Links are kept, since the simulator goes by names."""
     return Path(os.path.abspath(path))  # noqa: PTH100
 

@@ -14,6 +14,7 @@ from scenery_build.mesh.parts import parts_of
 from scenery_build.mesh.posts import posts_of, require_elevation
 from scenery_build.mesh.refine import refine_mesh
 from scenery_build.mesh.regions import Triangulation, corner_edge, flood_labels, triangulate, visible_edges
+from scenery_build.mesh.rim import take_rim_vertices
 from scenery_build.mesh.snap import snap_round
 from scenery_build.mesh.snap_grid import SIDE, SnapGrid
 from scenery_build.model.mesh import SEA_MATERIAL, STILL_WATER, BucketMesh
@@ -53,7 +54,8 @@ def mesh_bucket(scene: BucketScene, ground: ShapedGround, quality: Quality) -> B
     added = ground.at(*grid.lonlat(done.points[len(mesh.points) :]))
     heights = Heights(*map(np.concatenate, zip(heights, added, strict=True)))
     surface = on_globe(grid, scene, done, heights, ground)
-    return BucketMesh(scene.bucket, parts_of(scene, surface, appearances), done.error_m, tuple(scene.placements))
+    parts, joined_to = parts_of(scene, surface, appearances), scene.rim.beyond if scene.rim else ()
+    return BucketMesh(scene.bucket, parts, done.error_m, tuple(scene.placements), joined_to=joined_to)
 
 
 def _triangulate_outlines(
@@ -87,6 +89,8 @@ def _triangulate_outlines(
 
     winding = np.zeros(appearance_of_label.max() + 1, np.int64)
     winding[appearance[corner_edge(mesh)[0]]] = 1
+    if scene.rim:
+        ring, visible = take_rim_vertices(ring, scene.rim, visible, visible_sides)
     for sea in scene.landless:
         ring = facing_open_sea(grid, ring, sea, ground, visible.reshape(-1, 2))
     mesh = triangulate(ring, np.concatenate([visible, lone]), grid.aspect)

@@ -7,6 +7,7 @@ import numpy as np
 from scenery_build.geometry.arrays import Floats, Ints
 from scenery_build.geometry.geodesy import east_north_up, to_ecef
 from scenery_build.mesh.refine import RefinedMesh
+from scenery_build.mesh.rim import move_onto_rim
 from scenery_build.mesh.snap_grid import SnapGrid
 from scenery_build.model.scene import BucketScene, Heights, ShapedGround
 
@@ -27,6 +28,8 @@ def on_globe(
     lon, lat = grid.lonlat(mesh.points)
     tilt = ground.slopes(lon, lat) * (heights.levelled - 1)[:, None]
     height_m, corners, appearance = heights.height_m, mesh.corners, mesh.appearance
+    if scene.rim:
+        move_onto_rim(mesh.points, scene.rim, lon, lat, height_m)
     if not np.isnan(scene.pole_height_m):
         north = scene.bucket.south > 0
         on_rim = (mesh.points[:, 1] == (grid.top if north else 0))[corners]

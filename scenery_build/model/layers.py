@@ -46,6 +46,9 @@ EMPTY_VALUES: dict[str, AttributeValue] = {
     "smooth": False,  # a patch that smooths the ground over
     "slope_pct": 0.0,  # of a patch
     "uphill_deg": 0.0,  # the bearing in which it rises
+    "content": b"",  # of a file
+    "above_sea": False,  # a model's height counts from the sea, and not from the ground
+    "angles": "",  # the end of a model's STG line: its heading, and perhaps pitch, roll and radius
 }
 
 _MAPPED = "name kind version"
@@ -96,3 +99,13 @@ class Layer(StrEnum):
     CLIFF = "cliff", f"{_DRAWN} width_m"  # a line has the drop on its right
     OBSTACLE = "obstacle", f"{_MAPPED} height_m"
     STAND = "stand", f"{_MAPPED} ref"  # gates and parking positions; a line ends at the nose wheel
+
+    # Placed models
+    MODEL = "model", "kind name height_m above_sea angles"  # a point for each STG line: its verb and path
+    MODEL_FILE = "model_file", "name content"  # by path from the scenery's root, in a bucket that needs it
+    MODEL_OUTLINE = "model_outline", "name"  # where buildings give way to one
+
+    # From the scenery that ours is laid over
+    JOIN = "rim_join", "content"  # a side of our rim, with their vertices along it
+    OVERHANG = "overhang", "name rank content"  # an airport of theirs across the rim, and its BTG
+    AIRPORT_FILE = "airport_file", "name kind content"  # such as an airport's groundnet

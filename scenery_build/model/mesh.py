@@ -72,3 +72,4 @@ class BucketMesh:
     error_m: float  # the largest distance from the shaped ground at a DEM post
     placements: tuple[Placement, ...] = ()
     paths: tuple[Paths, ...] = ()
+    joined_to: tuple[Bucket, ...] = ()  # the other scenery's buckets whose vertices its border has

@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 from scenery_build.geometry.arrays import Array, Bools, Floats, Ints
 from scenery_build.geometry.grid import Box, Bucket
+from scenery_build.model.joins import RimVertices
 from scenery_build.model.layout import Furniture
 from scenery_build.model.mesh import Placement
 from scenery_build.model.rasters import Lattice
@@ -89,3 +90,4 @@ class BucketScene:
     anchors: Floats  # (n, 2) degrees
     furniture: list[tuple[str, Furniture]]  # by airport
     placements: list[Placement]
+    rim: RimVertices | None = None  # where it meets other scenery

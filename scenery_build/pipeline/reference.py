@@ -47,7 +47,7 @@ class StoreReference:
         sector, spec = next(pair for pair in self.sectors[bucket.cell] if pair[0].holds(bucket))
         frame, max_error_m = SnapGrid.of(bucket), spec.settings.quality.max_error_m
         grids = [np.empty((3, 0))]
-        for posts in posts_of(frame, builder_of(spec, sector).gather("mesh", bucket).ground, max_error_m):
+        for posts in posts_of(frame, builder_of(spec, sector).gather("mesh", bucket).fit()[1], max_error_m):
             grids.append(np.reshape([*np.meshgrid(frame.lon(posts.x), frame.lat(posts.y)), posts.height_m], (3, -1)))
         lon, lat, height_m = np.concatenate(grids, axis=1)
         if max_error_m < GREATEST_SAG_M:

@@ -9,30 +9,36 @@ from scenery_build.mesh.bucket import mesh_bucket
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.mesh import BucketMesh
 from scenery_build.model.results import BucketSummary
-from scenery_build.model.scene import BucketScene
+from scenery_build.model.scene import BucketScene, ShapedGround
+from scenery_build.scene.rim import Rim, fit_to_rim, gather_rim
 from scenery_build.scene.sector import sector_scene
 from scenery_build.settings.quality import Quality
 
 
 class MeshSources:
-    def __init__(self, scene: BucketScene, ground: BucketGround, quality: Quality) -> None:
-        self.scene, self.ground, self.quality = scene, ground, quality
+    def __init__(self, scene: BucketScene, ground: BucketGround, rim: Rim | None, quality: Quality) -> None:
+        self._scene, self._ground, self._rim, self.quality = scene, ground, rim, quality
+
+    def fit(self) -> tuple[BucketScene, ShapedGround]:
+        """The scene and its ground, fitted to any other scenery beside them."""
+        return fit_to_rim(self._scene, self._ground, self._rim) if self._rim else (self._scene, self._ground)
 
     def defining_values(self) -> object:
         """What is hashed in its place, since the ground holds caches too."""
-        return self.scene, self.ground.dem, self.ground.shaping, self.quality
+        return self._scene, self._ground.dem, self._ground.shaping, self._rim, self.quality
 
 
 def gather(inputs: Inputs, bucket: Bucket) -> MeshSources:
     """All that the bucket's mesh depends on."""
     scene = inputs.piece(sector_scene, inputs.sector_of(bucket))
     ground = BucketGround(_mosaic(inputs), scene.shaping, bucket.box)
-    return MeshSources(scene.of_bucket(bucket), ground, inputs.settings.quality)
+    rim = gather_rim(inputs, bucket, _mosaic(inputs).heights_m)
+    return MeshSources(scene.of_bucket(bucket), ground, rim, inputs.settings.quality)
 
 
 def build(sources: MeshSources) -> BucketMesh:
     """Raises MissingElevationError where there is land and no DEM."""
-    return mesh_bucket(sources.scene, sources.ground, sources.quality)
+    return mesh_bucket(*sources.fit(), sources.quality)
 
 
 def summarise(mesh: BucketMesh) -> BucketSummary:
