@@ -27,13 +27,16 @@ class _Number(click.ParamType):  # type: ignore[type-arg]
 
 _NUMBER = _Number()
 _near_option = click.option("--near", nargs=2, type=_NUMBER, metavar="LON LAT", help="Sort by distance from here.")
+_radius_option = click.option(
+    "--radius", "radius_km", type=_NUMBER, metavar="KM", help="Only those within this distance of --near."
+)
 _bounds_option = click.option("--bounds", nargs=4, type=_NUMBER, metavar="W S E N", help="Only this area, in degrees.")
 
 
 @click.group(subcommand_metavar="QUESTION [ARGS]...")
 @scenery_argument
 def query(folder: Path) -> None:
-    """Ask about heights, materials, airports and navaids.
+    """Ask about heights, materials, buildings, obstacles, airports and navaids.
 
     DIR is a scenery folder or one quad file. Positions are degrees, longitude first.
 
@@ -93,16 +96,53 @@ def elevation(scenery: "Scenery", degrees: tuple[float, ...]) -> "Answer":
 @_question()
 @click.argument("words", nargs=-1, metavar="[KEYWORD]...")
 @_near_option
-@click.option("--radius", "radius_km", type=_NUMBER, metavar="KM", help="Only those within this distance of --near.")
+@_radius_option
 def airports(
     scenery: "Scenery", words: tuple[str, ...], near: tuple[float, float] | None, radius_km: float | None
 ) -> "Answer":
     """Find airports by identifier, name or distance."""
     from scenery_build.query import answers
 
+    return answers.airports(scenery, " ".join(words), near, _reach_km(near, radius_km))
+
+
+def _reach_km(near: tuple[float, float] | None, radius_km: float | None) -> float:
     if radius_km is not None and near is None:
         raise click.UsageError("--radius needs --near LON LAT.")
-    return answers.airports(scenery, " ".join(words), near, math.inf if radius_km is None else radius_km)
+    return math.inf if radius_km is None else radius_km
+
+
+@_question()
+@_bounds_option
+def footprints(scenery: "Scenery", bounds: tuple[float, float, float, float] | None) -> "Answer":
+    """List buildings with their heights. The JSON is GeoJSON.
+
+    Base and top are metres above sea level. A building that is mapped in parts has a row for each.
+    """
+    from scenery_build.query import answers
+
+    return answers.footprints(scenery, bounds)
+
+
+@_question()
+@_near_option
+@_radius_option
+@_bounds_option
+def obstacles(
+    scenery: "Scenery",
+    near: tuple[float, float] | None,
+    radius_km: float | None,
+    bounds: tuple[float, float, float, float] | None,
+) -> "Answer":
+    """Find masts, pylons, turbines and tall buildings.
+
+    Base and top are metres above sea level.
+    """
+    from scenery_build.query import answers
+
+    if near and bounds:
+        raise click.UsageError("Give either --near or --bounds.")
+    return answers.obstacles(scenery, near, _reach_km(near, radius_km), bounds)
 
 
 @_question()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,11 +15,20 @@ SIGNATURE = "# scenery-build"
 MAX_STG_BYTES = 32 << 20
 MAX_STG_LINES = 250_000
 BASE, OBJECT, SHARED, STATIC, SIGN = "OBJECT_BASE", "OBJECT", "OBJECT_SHARED", "OBJECT_STATIC", "OBJECT_SIGN"
+BUILDING_MESH, BUILDING_LIST = "OBJECT_BUILDING_MESH_ROUGH", "BUILDING_LIST"
 PLACING_VERBS = frozenset(
     [verb + height for verb in (SHARED, STATIC, SIGN) for height in ("", "_AGL")]
     + [f"OBJECT_{what}_{detail}" for what in ("BUILDING_MESH", "ROAD", "RAILWAY") for detail in ("ROUGH", "DETAILED")]
 )
-BUILDING_LIST = "BUILDING_LIST"
+# FlightGear 2024.1 added these. A light's name is no file, and an instanced model is shared and also names a list.
+LIGHT, INSTANCED = "OBJECT_LIGHT", "OBJECT_INSTANCED"
+# The field in which each verb has its longitude, or None if it has no position.
+_LON_FIELD: dict[str, int | None] = {
+    **dict.fromkeys([BASE, OBJECT, "LINE_FEATURE_LIST", "COASTLINE_LIST"]),
+    **dict.fromkeys([*PLACING_VERBS, LIGHT, "LIGHT_LIST"], 2),
+    **dict.fromkeys([BUILDING_LIST, "TREE_LIST"], 3),
+    INSTANCED: 4,
+}
 
 # A line has no quoting: white space ends a field and "#" starts a comment.
 _BREAKS_A_FIELD = re.compile(r"[\s#\x00-\x1f\x7f]")
@@ -31,6 +41,14 @@ class StgEntry(NamedTuple):
     verb: str
     name: str  # of a file, or a sign's text
     position: tuple[float, float] | None  # longitude and latitude; a BTG has none
+    height_m: float = 0.0  # above sea level; above the ground if the verb ends in _AGL
+    angles: str = ""  # the numbers after a model's height, as written: heading, pitch, roll and radius
+    instances: str = ""  # the file that lists where an instanced model stands
+
+    @property
+    def heading_deg(self) -> float:
+        """Counter-clockwise."""
+        return float(self.angles.partition(" ")[0] or 0)
 
 
 class Stg(NamedTuple):
@@ -41,12 +59,17 @@ class Stg(NamedTuple):
 
 def encode_stg(base: str, objects: Iterable[str], placements: Iterable[Placement]) -> bytes:
     """`base` and `objects` name BTG files in the same folder."""
-    lines = [SIGNATURE, f"{BASE} {base}", *(f"{OBJECT} {name}" for name in objects)]
-    lines += [_placing_line(placement) for placement in placements if placement.what]
-    return "\n".join([*lines, ""]).encode()
+    lines = [f"{BASE} {base}", *(f"{OBJECT} {name}" for name in objects)]
+    return signed_stg([*lines, *(placing_line(placement) for placement in placements if placement.what)])
 
 
-def _placing_line(placement: Placement) -> str:
+def signed_stg(lines: Iterable[str]) -> bytes:
+    """Return a file of these lines, under the comment that marks it as this program's."""
+    return "\n".join([SIGNATURE, *lines, ""]).encode()
+
+
+def placing_line(placement: Placement) -> str:
+    """Return the line for a shared model or a sign. Raises InputError for a path that FlightGear cannot load."""
     what, lon, lat, height_m, heading_deg, sign_size = placement
     # SimGear's headings turn counter-clockwise.
     where = f"{wrapped_lon(lon):.7f} {lat:.7f} {height_m:z.2f} {round(-heading_deg, 2) % 360:.2f}"
@@ -61,6 +84,7 @@ def _placing_line(placement: Placement) -> str:
 
 
 def read_stg(path: Path) -> Stg:
+    """Return a file's entries. Raises InputError if it cannot be read, or is no STG file."""
     return decode_stg(read_limited(path, MAX_STG_BYTES), str(path))
 
 
@@ -74,7 +98,7 @@ def decode_stg(content: bytes, name: str) -> Stg:
         raise InputError(f"{name} is over the limit of {MAX_STG_LINES:,} lines for an STG file.")
     stg = Stg(content.startswith(SIGNATURE.encode()), [], [])
     for number, line in enumerate(content.split(b"\n"), start=1):
-        if fields := line.partition(b"#")[0].split(maxsplit=6):
+        if fields := line.partition(b"#")[0].split(maxsplit=9):
             try:
                 stg.entries.append(_entry(number, fields))
             except ValueError as error:
@@ -86,17 +110,19 @@ def _entry(line: int, fields: list[bytes]) -> StgEntry:
     verb = fields[0].decode(errors="replace")
     if verb.startswith("\ufeff"):
         raise ValueError("FlightGear skips a line that starts with a byte order mark; save the file without one")
-    if verb not in (BASE, OBJECT, BUILDING_LIST) and verb not in PLACING_VERBS:
+    if verb not in _LON_FIELD:
         raise ValueError(f"FlightGear does not know the verb {verb[:40]!r}")
     if len(fields) < 2:
         raise ValueError(f"{verb} names no file")
     name = fields[1].decode(errors="replace")
-    if verb in (BASE, OBJECT):
+    if (first := _LON_FIELD[verb]) is None:
         return StgEntry(line, verb, name, None)
-    numbers = fields[3:6] if verb == BUILDING_LIST else fields[2:5]
+    numbers = fields[first : first + 3]
     if len(numbers) < 3 or not all(map(_NUMBER.fullmatch, numbers)):
         raise ValueError(f"{verb} needs a longitude, a latitude and a height, as numbers with a decimal point")
     lon, lat = float(numbers[0]), float(numbers[1])
     if not (abs(lon) <= 360 and abs(lat) <= 90):
         raise ValueError(f"{verb} at {lon:g} {lat:g} is not on the globe; longitude comes first")
-    return StgEntry(line, verb, name, (lon, lat))
+    angles = b" ".join(takewhile(_NUMBER.fullmatch, fields[5:9])).decode() if verb in PLACING_VERBS else ""
+    instances = fields[2].decode(errors="replace") if verb == INSTANCED else ""
+    return StgEntry(line, verb, name, (lon, lat), float(numbers[2]), angles, instances)

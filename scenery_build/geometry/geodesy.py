@@ -47,6 +47,20 @@ def east_north_up(lon: ArrayLike, lat: ArrayLike) -> Floats:
     return np.stack([*east, *north, *up], axis=-1).reshape(*lam.shape, 3, 3)
 
 
+def along_axes(vectors: Floats, axes: Floats) -> Floats:
+    """Each vector's parts along three axes, given as rows. BLAS would round differently from machine to machine."""
+    x, y, z = np.moveaxis(vectors, -1, 0)
+    return np.stack([x * axis[0] + y * axis[1] + z * axis[2] for axis in axes], axis=-1)
+
+
+def degree_lengths_m(lat: Floats) -> Floats:
+    """The metres in a degree of longitude and in one of latitude, as a last axis of 2."""
+    squash = 1 - ECCENTRICITY_SQUARED * np.sin(np.radians(lat)) ** 2
+    normal_m = SEMI_MAJOR_M / np.sqrt(squash)
+    radii_m = normal_m * lon_scales(lat), normal_m * (1 - ECCENTRICITY_SQUARED) / squash
+    return np.asarray(np.radians(np.stack(radii_m, axis=-1)))
+
+
 def lon_nearest(lon: Floats, beside: float | Floats) -> Floats:
     """The same meridians, each within half a turn of `beside`."""
     return wrapped_lon(lon, beside)

@@ -226,6 +226,11 @@ class Bucket(NamedTuple):
         """Where its files lie in a scenery folder."""
         return f"Terrain/{self.cell.quad.name}/{self.cell.name}"
 
+    @property
+    def objects_folder(self) -> str:
+        """Where the files of what stands on it lie."""
+        return f"Objects/{self.cell.quad.name}/{self.cell.name}"
+
 
 class Cell(NamedTuple):
     """One degree of latitude by one of longitude, or by one bucket where buckets are wider than that."""

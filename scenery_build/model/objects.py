@@ -12,6 +12,9 @@ from scenery_build.geometry.tables import concatenated
 from scenery_build.model.mesh import Part, Placement
 from scenery_build.model.sources import Repair
 
+# From end to end, and so the most by which an object overhangs the bucket that carries it.
+LONGEST_OBJECT_M = 5_000.0
+
 _NO_FLOATS, _NO_INTS, _NO_OBJECTS = np.empty(0), np.empty(0, np.int64), np.empty(0, object)
 
 
@@ -36,24 +39,23 @@ class ListedBuildings(NamedTuple):
 class BuildingMesh(NamedTuple):
     """Buildings that lie together, which FlightGear loads and draws as one."""
 
-    positions_m: Floats  # (n, 3), Earth-centred
-    corners: Ints  # the vertices of each face in turn, counter-clockwise from outside
-    texture_uv: Floats  # (corners, 2), in FlightGear's atlas of facades
-    offsets: Ints  # face i has corners[offsets[i] : offsets[i + 1]]
+    positions_m: Floats  # (n, 3), Earth-centred: the corners of each face in turn, counter-clockwise from outside
+    texture_uv: Floats  # (n, 2), in FlightGear's atlas of facades
+    offsets: Ints  # face i has positions_m[offsets[i] : offsets[i + 1]]
 
 
 class Footprints(NamedTuple):
-    """Buildings and other structures seen from above, each as one upright prism."""
+    """Buildings and their parts seen from above, each as one upright prism."""
 
     key: Array = _NO_OBJECTS  # of str, the source's own id, such as "way/123"
-    kind: Array = _NO_OBJECTS  # of str, such as "house", "hangar" or "bridge"
+    kind: Array = _NO_OBJECTS  # of str: as tagged, such as "house", "hangar" or "yes"
     outline: Geometries = _NO_OBJECTS  # one polygon each, in degrees
     base_m: Floats = _NO_FLOATS  # above sea level: the lowest ground, or the underside of what is raised
     top_m: Floats = _NO_FLOATS  # above sea level
 
 
 class Obstacles(NamedTuple):
-    """What pilots look out for, each at one point. Buildings are not repeated here."""
+    """What pilots look out for, each at one point. Tall buildings are among them."""
 
     key: Array = _NO_OBJECTS  # of str
     kind: Array = _NO_OBJECTS  # of str, such as "mast" or "wind-turbine"

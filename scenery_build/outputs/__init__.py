@@ -2,7 +2,7 @@
 
 # The writers that each `--format` stands for. Each is `WRITER` in the module of that name.
 FORMATS = {
-    "btg": ("terrain", "navdata"),
+    "btg": ("terrain", "objects", "navdata"),
     "quad": ("quad",),
 }
 DEFAULT_FORMATS = ("btg", "quad")

@@ -14,12 +14,13 @@ from scenery_build.outputs.writer import EncodedBucket, FileContent, OutputWrite
 
 
 class QuadWriter(OutputWriter):
-    stages = ("mesh", "paths")
+    stages = ("mesh", "paths", "objects")
     settings = ("airports",)
     has_parts = True
 
     def encode(self, bucket: Bucket, results: Mapping[str, Any]) -> EncodedBucket:
-        return EncodedBucket({}, encode_bucket(replace(results["mesh"], paths=results["paths"] or ())))
+        mesh = replace(results["mesh"], paths=results["paths"] or ())
+        return EncodedBucket({}, encode_bucket(mesh, results["objects"]))
 
     def stored_parts(self, out: Path, quad: Quad) -> Mapping[Bucket, memoryview]:
         return stored_buckets(quad_path(out, quad))

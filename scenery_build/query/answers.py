@@ -1,7 +1,7 @@
 """The answers that the `query` command prints, as a table or as JSON."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from scenery_build.formats.quad.layout import AIRPORT_FIELDS
 from scenery_build.model.airport import Airport
 from scenery_build.query import places
 from scenery_build.query.bounds import Bounds, checked_positions
+from scenery_build.query.objects import Obstacle, obstacle_rows
 from scenery_build.query.places import Nearby
 from scenery_build.query.scenery import Scenery
 from scenery_build.query.table import Columns, Row, table_text
@@ -19,6 +20,15 @@ log = logging.getLogger(__name__)
 
 _POSITION: Columns = {"lon": ".6f", "lat": ".6f", "elevation_m": ".2f"}
 _SIDES = ("west", "south", "east", "north")
+_STANDING: Columns = {
+    "key": "",
+    "kind": "",
+    "lon": ".6f",
+    "lat": ".6f",
+    "base_m": ".1f",
+    "top_m": ".1f",
+    "height_m": ".1f",
+}
 _NEARBY: Columns = {"distance_km": ".2f", "bearing_deg": ".1f"}
 
 
@@ -90,15 +100,35 @@ def outlines(scenery: Scenery, material: str, bounds: Bounds, level: int) -> Ans
         {"material": material, "area_km2": area_km2, **dict(zip(_SIDES, polygon.bounds, strict=True))}
         for polygon, area_km2 in zip(polygons, areas_km2, strict=True)
     ]
+    columns = {"material": "", "area_km2": ".6f", **dict.fromkeys(_SIDES, ".6f")}
+    return Answer(rows, columns, lambda: _geojson(polygons, rows))
 
-    def geojson() -> object:
-        features = [
-            {"type": "Feature", "properties": row, "geometry": polygon.__geo_interface__}
-            for polygon, row in zip(polygons, rows, strict=True)
-        ]
-        return {"type": "FeatureCollection", "features": features}
 
-    return Answer(rows, {"material": "", "area_km2": ".6f", **dict.fromkeys(_SIDES, ".6f")}, geojson)
+def footprints(scenery: Scenery, bounds: Bounds) -> Answer:
+    """The buildings that touch the bounds, each with a point within it. The JSON is GeoJSON."""
+    import shapely
+
+    key, kind, polygons, base_m, top_m = scenery.footprints(bounds)
+    lon, lat = shapely.get_coordinates(shapely.point_on_surface(polygons)).round(7).T
+    columns = key, kind, lon, lat, base_m, top_m, (top_m - base_m).round(2)
+    rows = [dict(zip(_STANDING, row, strict=True)) for row in zip(*(each.tolist() for each in columns), strict=True)]
+    return Answer(rows, _STANDING, lambda: _geojson(polygons, rows))
+
+
+def obstacles(scenery: Scenery, near: tuple[float, float] | None, radius_km: float, bounds: Bounds) -> Answer:
+    """The obstacles within the radius of a place, nearest first; or with no place, those within the bounds."""
+    columns = {**_STANDING, "lit": lambda lit: "yes" if lit else "no"}
+    if near is None:
+        return Answer(list(map(_row, obstacle_rows(scenery.obstacles(bounds)))), columns)
+    return Answer(list(map(_nearby_row, scenery.obstacles_near(*near, radius_km))), {**columns, **_NEARBY})
+
+
+def _geojson(polygons: Iterable[Any], rows: list[Row]) -> object:
+    features = [
+        {"type": "Feature", "properties": row, "geometry": polygon.__geo_interface__}
+        for polygon, row in zip(polygons, rows, strict=True)
+    ]
+    return {"type": "FeatureCollection", "features": features}
 
 
 def scatter(scenery: Scenery, material: str, per_km2: float, bounds: Bounds, seed: int) -> Answer:
@@ -118,6 +148,8 @@ def _say_why_empty(scenery: Scenery, material: str, bounds: Bounds) -> None:
 
 def _row(value: Any) -> Any:
     """Every field, defaults included, so that all rows have the same keys."""
+    if isinstance(value, Obstacle):
+        return {**value._asdict(), "height_m": round(value.top_m - value.base_m, 2)}
     if isinstance(value, msgspec.Struct):
         fields = AIRPORT_FIELDS if isinstance(value, Airport) else value.__struct_fields__
         return {field: _row(getattr(value, field)) for field in fields}

@@ -36,6 +36,13 @@ def checked_positions(lon: ArrayLike, lat: ArrayLike) -> tuple[Floats, Floats]:
     return lons, lats
 
 
+def check_circle(lon: float, lat: float, radius_km: float) -> None:
+    """Raises ValueError unless the centre is on the globe and the radius is 0 or more."""
+    checked_positions(lon, lat)
+    if not radius_km >= 0:
+        raise ValueError("the radius must be 0 km or more")
+
+
 def reach_of(quad: Quad) -> Box:
     """All that its file can hold: near a pole, its buckets overhang it to the east."""
     box = quad.box

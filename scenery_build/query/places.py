@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import numpy as np
 
@@ -12,7 +12,10 @@ from scenery_build.geometry.grid import Quad, wrapped_lon
 from scenery_build.model.airport import Airport, Navaid, NavaidKind
 from scenery_build.query.bounds import reach_of
 
-Place = TypeVar("Place", Airport, Navaid)
+if TYPE_CHECKING:
+    from scenery_build.geometry.courses import Located
+
+Place = TypeVar("Place", bound="Located")
 
 # The VHF navigation band. No NDB lies this low in kilohertz, so a number in it means megahertz.
 _VHF_MHZ = (108, 118)

@@ -12,11 +12,13 @@ from scenery_build.geometry.arrays import Array, Floats
 from scenery_build.geometry.grid import Bucket, Quad
 from scenery_build.model.airport import Airport, Navaid
 from scenery_build.model.mesh import Paths
+from scenery_build.model.objects import Footprints, Obstacles
 from scenery_build.query import places
-from scenery_build.query.bounds import Bounds, boxes_of, checked_positions
+from scenery_build.query.bounds import Bounds, boxes_of, check_circle, checked_positions
 from scenery_build.query.files import QuadFiles
 from scenery_build.query.ground import Ground, ground_at
 from scenery_build.query.lines import lines_in
+from scenery_build.query.objects import Obstacle, footprints_in, obstacles_around, obstacles_in
 from scenery_build.query.overview import Catalogue, Overview, catalogue_of, overview_of
 from scenery_build.query.places import Nearby
 from scenery_build.query.scatter import scatter_in
@@ -106,6 +108,19 @@ class Scenery:
         """Random points on a material, as rows of longitude, latitude and height. A seed always gives the same ones."""
         return scatter_in(map(self.tile, self._files.buckets(bounds)), material, per_km2, seed, boxes_of(bounds))
 
+    def footprints(self, bounds: Bounds = None) -> Footprints:
+        """The buildings that touch the bounds, whole. One that is mapped in parts has a row for each."""
+        return footprints_in(self._files, bounds)
+
+    def obstacles(self, bounds: Bounds = None) -> Obstacles:
+        """The masts, pylons, turbines, tall buildings and the like within the bounds."""
+        return obstacles_in(self._files, bounds)
+
+    def obstacles_near(self, lon: float, lat: float, radius_km: float) -> list[Nearby[Obstacle]]:
+        """Those within the radius, nearest first."""
+        check_circle(lon, lat, radius_km)
+        return obstacles_around(self._files, lon, lat, radius_km)
+
     def airports(self, keyword: str = "") -> list[Airport]:
         """Those whose identifiers and name hold every word of the keyword, whatever its letter case and accents."""
         airports = [airport for quad in self.quads for airport in self._files.airports(quad)]
@@ -113,9 +128,7 @@ class Scenery:
 
     def airports_near(self, lon: float, lat: float, radius_km: float) -> list[Nearby[Airport]]:
         """Those within the radius, nearest first."""
-        checked_positions(lon, lat)
-        if not radius_km >= 0:
-            raise ValueError("the radius must be 0 km or more")
+        check_circle(lon, lat, radius_km)
         quads = [quad for quad in self.quads if places.least_distance_km(quad, lon, lat) <= radius_km]
         found = places.by_distance([airport for quad in quads for airport in self._files.airports(quad)], lon, lat)
         return [nearby for nearby in found if nearby.distance_km <= radius_km]

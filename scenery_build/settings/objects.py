@@ -26,5 +26,8 @@ class LeftOutArea(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class ObjectSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     # Read after the shipped table, in order; an entry replaces an earlier one of its name.
     building_tables: tuple[Path, ...] = ()
+    # In one bucket. Past these the least conspicuous buildings are left out, or drawn as boxes.
+    max_buildings: Annotated[int, msgspec.Meta(ge=0)] = 200_000
+    max_mesh_triangles: Annotated[int, msgspec.Meta(ge=0)] = 500_000
     leave_out: tuple[_OsmId, ...] = ()
     leave_out_areas: tuple[LeftOutArea, ...] = ()

@@ -21,11 +21,24 @@ def test_entries_and_their_lines(line_end):
         [
             StgEntry(2, "OBJECT_BASE", "942050.btg", None),
             StgEntry(4, "OBJECT", "KSFO.btg", None),
-            StgEntry(5, "OBJECT_SHARED_AGL", "Models/mât.ac", (-122.4, 37.6)),
-            StgEntry(6, "BUILDING_LIST", "list.txt", (-120, 37)),
+            StgEntry(5, "OBJECT_SHARED_AGL", "Models/mât.ac", (-122.4, 37.6), 0, "90 1 2 3"),
+            StgEntry(6, "BUILDING_LIST", "list.txt", (-120, 37), 0.5),
         ],
         [],
     )
+
+
+def test_the_verbs_of_2024_1_are_known():
+    text = """TREE_LIST trees.txt.gz DeciduousBroadCover 9.5 47.1 450
+LIGHT_LIST lights.txt 9.5 47.1 451
+OBJECT_LIGHT flood 9.5 47.1 452 200 5000 1 1 1 1 1 0 0 1 360 360 -1 0 0 0
+OBJECT_INSTANCED Models/pole.ac poles.txt default 9.5 47.1 453
+LINE_FEATURE_LIST roads.txt.gz Road
+COASTLINE_LIST coast.txt"""
+    stg = decode_stg(text.encode(), "a")
+    assert not stg.bad_lines
+    assert [(entry.position, entry.height_m) for entry in stg.entries[:4]] == [((9.5, 47.1), 450 + n) for n in range(4)]
+    assert (stg.entries[3].instances, stg.entries[4].position) == ("poles.txt", None)
 
 
 @pytest.mark.parametrize(

@@ -75,8 +75,11 @@ def hill_mesh(bucket, *, side=16, height=hills, material=island, airport=True, j
     return BucketMesh(bucket, (terrain, runway), 2.5, paths=(Paths("road", "Road", road, np.array([0, len(road)])),))
 
 
-def write_scenery(folder, meshes, airports=(), navaids=(), credits=("Made up for tests",)):
-    """Writes the quad file of each quad that has a mesh, with the airports and navaids that lie in it."""
+def write_scenery(folder, meshes, airports=(), navaids=(), credits=("Made up for tests",), objects=None):
+    """Writes the quad file of each quad that has a mesh, with the airports and navaids that lie in it.
+
+    `objects` gives the BucketObjects of some buckets.
+    """
     for quad in {mesh.bucket.cell.quad for mesh in meshes}:
 
         def within(places, box=quad.box):
@@ -84,6 +87,10 @@ def write_scenery(folder, meshes, airports=(), navaids=(), credits=("Made up for
                 place for place in places if box.west <= place.lon < box.east and box.south <= place.lat < box.north
             ]
 
-        buckets = [(mesh.bucket, encode_bucket(mesh)) for mesh in meshes if mesh.bucket.cell.quad == quad]
+        buckets = [
+            (mesh.bucket, encode_bucket(mesh, (objects or {}).get(mesh.bucket)))
+            for mesh in meshes
+            if mesh.bucket.cell.quad == quad
+        ]
         write_quad(quad_path(folder, quad), quad, buckets, within(airports), within(navaids), credits)
     return folder

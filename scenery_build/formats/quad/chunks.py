@@ -15,7 +15,7 @@ from scenery_build.geometry.arrays import Array, Ints
 Document = TypeVar("Document")
 
 # Tag, the payload's CRC-32, and the payload's length.
-CHUNK_HEADER = struct.Struct("<4sIQ")
+_HEADER = struct.Struct("<4sIQ")
 _ALIGNMENT = 8
 _RUN_COUNT = struct.Struct("<Q")
 _RUN = np.dtype(("<u4", 2))
@@ -29,8 +29,39 @@ class RowRuns(NamedTuple):
     rows: Array
 
 
+class NameNumbers(dict[str, int]):
+    """Numbers names in order of first use."""
+
+    def __missing__(self, name: str) -> int:
+        return self.setdefault(name, len(self))
+
+
+class ChunkHeader(NamedTuple):
+    """What a chunk says of itself. Its payload is content[start:stop], and has not been checked."""
+
+    tag: bytes
+    checksum: int
+    start: int
+    stop: int
+
+    @classmethod
+    def at(cls, content: memoryview, offset: int) -> "ChunkHeader | None":
+        """Return the header at an offset, or None if it or its payload runs past the end."""
+        if (start := offset + _HEADER.size) > len(content):
+            return None
+        tag, checksum, length = _HEADER.unpack_from(content, offset)
+        return cls(tag, checksum, start, start + length) if start + length <= len(content) else None
+
+    def checked_payload(self, content: memoryview, place: str, subject: str) -> memoryview:
+        """Return a view of the payload. Raises InputError, saying that `subject` fails its checksum, if it does."""
+        payload = content[self.start : self.stop]
+        if zlib.crc32(payload) != self.checksum:
+            raise damaged(place, f"{subject} fails its checksum")
+        return payload
+
+
 def chunk(tag: str, payload: bytes) -> bytes:
-    header = CHUNK_HEADER.pack(tag.encode(), zlib.crc32(payload), len(payload))
+    header = _HEADER.pack(tag.encode(), zlib.crc32(payload), len(payload))
     return b"".join((header, payload, bytes(-len(payload) % _ALIGNMENT)))
 
 
@@ -43,6 +74,12 @@ def packed_runs(names: Ints | list[int], counts: Ints | list[int], rows: Iterabl
     return b"".join((_RUN_COUNT.pack(len(table)), table.tobytes(), *(block.tobytes() for block in rows)))
 
 
+def packed_groups(groups: list[tuple[str, Array]], names: NameNumbers) -> bytes:
+    """Return the payload of one run for each name and its rows."""
+    blocks = [rows for _, rows in groups]
+    return packed_runs([names[name] for name, _ in groups], [len(rows) for rows in blocks], blocks)
+
+
 def damaged(place: str, fault: str) -> InputError:
     return InputError(f"{place} is damaged: {fault}. Copy the file again, or delete it and run `scenery-build tile`.")
 
@@ -53,13 +90,15 @@ class Chunks:
     def __init__(self, content: memoryview, place: str) -> None:
         self.place = place
         self._content = content
-        self._found: dict[bytes, tuple[int, int, int]] = {}
-        at, size = 0, len(content)
-        while (start := at + CHUNK_HEADER.size) <= size:
-            tag, checksum, length = CHUNK_HEADER.unpack_from(content, at)
-            self._found[tag] = checksum, start, start + length
-            at = start + length + -length % _ALIGNMENT
-        self.require(at == size, "a chunk runs past the end")
+        self._found: dict[bytes, ChunkHeader] = {}
+        at = 0
+        while header := ChunkHeader.at(content, at):
+            self._found[header.tag] = header
+            at = header.stop + -header.stop % _ALIGNMENT
+        self.require(at == len(content), "a chunk runs past the end")
+
+    def __contains__(self, tag: str) -> bool:
+        return tag.encode() in self._found
 
     def require(self, condition: object, fault: str) -> None:
         if not condition:
@@ -68,10 +107,7 @@ class Chunks:
     def payload(self, tag: str) -> memoryview:
         if (found := self._found.get(tag.encode())) is None:
             raise damaged(self.place, f"it has no {tag} chunk")
-        checksum, start, stop = found
-        payload = self._content[start:stop]
-        self.require(zlib.crc32(payload) == checksum, f"its {tag} chunk fails its checksum")
-        return payload
+        return found.checked_payload(self._content, self.place, f"its {tag} chunk")
 
     @cached_property
     def names(self) -> tuple[str, ...]:

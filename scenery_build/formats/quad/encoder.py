@@ -1,35 +1,27 @@
 """One bucket's mesh as the chunks that a quad file holds for it."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from scenery_build.formats.quad import layout
-from scenery_build.formats.quad.chunks import RowRuns, chunk, packed_names, packed_runs
+from scenery_build.formats.quad.chunks import NameNumbers, RowRuns, chunk, packed_groups, packed_names, packed_runs
 from scenery_build.formats.quad.frame import TileFrame
-from scenery_build.formats.quad.layout import NORMAL_SCALE, SAMPLES_A_SIDE, UNITS_PER_DEGREE
+from scenery_build.formats.quad.layout import NORMAL_SCALE, SAMPLES_A_SIDE
 from scenery_build.formats.quad.levels import coarser_levels
 from scenery_build.formats.quad.lines import NO_LINES, at_map_scale, joined, line_name, selected
+from scenery_build.formats.quad.parts import light_rows, line_points, merged_bins
 from scenery_build.formats.quad.topology import chained, outline_edges, twins, welded
 from scenery_build.geometry.arrays import Array, Floats, Ints
 from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, Bucket
 from scenery_build.geometry.locator import TriangleLocator
-from scenery_build.model.mesh import PAINT_PREFIX, SEA_MATERIAL, WATER, BucketMesh, Part, Paths
+from scenery_build.model.mesh import PAINT_PREFIX, SEA_MATERIAL, WATER, BucketMesh, Paths
 from scenery_build.runtime.kernels import kernel
 
 _SAMPLE_ROWS, _SAMPLE_COLUMNS = (np.indices((SAMPLES_A_SIDE, SAMPLES_A_SIDE)).reshape(2, -1) + 0.5) / SAMPLES_A_SIDE
 _HEIGHT_LIMIT_M = 32767
 
 
-class _Names(dict[str, int]):
-    """Numbers names in order of first use."""
-
-    def __missing__(self, name: str) -> int:
-        return self.setdefault(name, len(self))
-
-
 def bucket_chunks(mesh: BucketMesh) -> bytes:
-    frame, names = TileFrame.of(mesh.bucket), _Names()
+    frame, names = TileFrame.of(mesh.bucket), NameNumbers()
     positions_m, normals = _turned(
         np.concatenate([part.positions_m for part in mesh.parts], dtype=np.float64),
         np.concatenate([part.normals for part in mesh.parts], dtype=np.float32),
@@ -39,7 +31,7 @@ def bucket_chunks(mesh: BucketMesh) -> bytes:
     texture_uv = np.concatenate([part.texture_uv for part in mesh.parts], dtype=layout.TEXTURE_UV.base)
     index_type = layout.triangle_type(len(positions_m)).base
 
-    bins = _merged_bins(mesh.parts)
+    bins = merged_bins(mesh.parts)
     ground = [material for material in bins if not material.startswith(PAINT_PREFIX)]
     paint = [material for material in bins if material.startswith(PAINT_PREFIX)]
     triangles = np.concatenate([bins[material] for material in ground], dtype=np.int32)
@@ -67,8 +59,8 @@ def bucket_chunks(mesh: BucketMesh) -> bytes:
         counts = np.bincount(level_materials)
         present = counts.nonzero()[0]
         payloads[tag] = packed_runs(present, counts[present], [level_triangles.astype(index_type)])
-    payloads["PANT"] = _packed_groups([(material, bins[material].astype(index_type)) for material in paint], names)
-    payloads["LITE"] = _packed_groups(_lights(mesh.parts, frame), names)
+    payloads["PANT"] = packed_groups([(material, bins[material].astype(index_type)) for material in paint], names)
+    payloads["LITE"] = packed_groups(light_rows(mesh.parts, frame), names)
     payloads["LINE"] = _packed_lines(full)
     return b"".join(chunk(tag, payload) for tag, payload in {"NAME": packed_names(names), **payloads}.items())
 
@@ -87,18 +79,6 @@ def _turned(positions_m: Floats, normals: Array, origin_m: Floats, axes: Floats)
     return offsets_m, packed
 
 
-def _merged_bins(parts: Sequence[Part]) -> dict[str, Ints]:
-    """The triangles of each material in order of name, indexing the parts' vertices laid end to end."""
-    pieces: dict[str, list[Ints]] = {}
-    first_vertex = 0
-    for part in parts:
-        triangles = part.triangles + first_vertex if first_vertex else part.triangles
-        for material, start, stop in part.bins:
-            pieces.setdefault(material, []).append(triangles[start:stop])
-        first_vertex += len(part.positions_m)
-    return {name: np.concatenate(found) if len(found) > 1 else found[0] for name, found in sorted(pieces.items())}
-
-
 def _samples(bucket: Bucket, positions_m: Array, triangles: Ints, materials: Ints) -> Array:
     lon, lat = bucket.west + _SAMPLE_COLUMNS * bucket.width_deg, bucket.south + _SAMPLE_ROWS * BUCKET_HEIGHT_DEG
     found, heights_m, _ = TriangleLocator(bucket, positions_m, triangles, SAMPLES_A_SIDE).locate(lon, lat)
@@ -109,7 +89,13 @@ def _samples(bucket: Bucket, positions_m: Array, triangles: Ints, materials: Int
 
 
 def _shore_lines(
-    frame: TileFrame, positions_m: Array, corners: Ints, twin: Ints, materials: Ints, ground: list[str], names: _Names
+    frame: TileFrame,
+    positions_m: Array,
+    corners: Ints,
+    twin: Ints,
+    materials: Ints,
+    ground: list[str],
+    names: NameNumbers,
 ) -> list[RowRuns]:
     if WATER.isdisjoint(ground):
         return []
@@ -123,31 +109,14 @@ def _shore_lines(
             vertices, counts, beside = chained(shore, corners, twin, materials)
             numbers = np.array([names[line_name(layer, name)] if wet[i] else 0 for i, name in enumerate(ground)])
             lon, lat, _ = frame.geodetic(positions_m[vertices])
-            lines.append(RowRuns(numbers[materials[beside]], counts, _line_points(np.column_stack((lon, lat)))))
+            lines.append(RowRuns(numbers[materials[beside]], counts, line_points(np.column_stack((lon, lat)))))
     return lines
 
 
-def _centre_lines(paths: Paths, names: _Names) -> RowRuns:
+def _centre_lines(paths: Paths, names: NameNumbers) -> RowRuns:
     counts = np.diff(paths.offsets)
     numbers = np.full(len(counts), names[line_name(paths.layer, paths.material)])
-    return selected(RowRuns(numbers, counts, _line_points(paths.lonlat)), counts >= 2)
-
-
-def _line_points(lonlat: Floats) -> Array:
-    return np.rint(lonlat * UNITS_PER_DEGREE).astype(layout.LINE_POINT.base)
-
-
-def _lights(parts: Sequence[Part], frame: TileFrame) -> list[tuple[str, Array]]:
-    groups = []
-    for material, positions_m, normals in (group for part in parts for group in part.lights if len(group.normals)):
-        rows = np.einsum("nij,kj->nik", np.stack((positions_m - frame.origin_m, normals), axis=1), frame.axes)
-        groups.append((material, rows.astype(layout.LIGHT.base)))
-    return groups
-
-
-def _packed_groups(groups: list[tuple[str, Array]], names: _Names) -> bytes:
-    blocks = [rows for _, rows in groups]
-    return packed_runs([names[name] for name, _ in groups], [len(rows) for rows in blocks], blocks)
+    return selected(RowRuns(numbers, counts, line_points(paths.lonlat)), counts >= 2)
 
 
 def _packed_lines(lines: RowRuns) -> bytes:

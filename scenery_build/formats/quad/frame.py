@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scenery_build.geometry.arrays import Array, Floats
-from scenery_build.geometry.geodesy import east_north_up, lon_nearest, to_ecef, to_geodetic
+from scenery_build.geometry.geodesy import along_axes, east_north_up, lon_nearest, to_ecef, to_geodetic
 from scenery_build.geometry.grid import Bucket
 
 # About a centimetre. Closer to a pole than this, a longitude is only rounding noise.
@@ -29,9 +29,8 @@ class TileFrame(NamedTuple):
         return cls(lon, turned[0], turned[1:])
 
     def local_m(self, positions_m: Floats) -> Floats:
-        """Earth-centred positions as metres east, north and up. BLAS would round differently on each machine."""
-        x, y, z = np.moveaxis(positions_m - self.origin_m, -1, 0)
-        return np.stack([x * axis[0] + y * axis[1] + z * axis[2] for axis in self.axes], axis=-1)
+        """Earth-centred positions as metres east, north and up."""
+        return along_axes(positions_m - self.origin_m, self.axes)
 
     def geodetic(self, positions_m: Array) -> tuple[Floats, Floats, Floats]:
         """Longitudes stay within 180 degrees of the centre's, which is also what a pole gets."""

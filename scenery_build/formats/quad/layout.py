@@ -11,6 +11,7 @@ MAGIC = b"\x89QUAD\r\n\x1a"
 VERSION = 1
 DIRECTORY_TAGS = ("INDX", "NAME", "OVER", "MAPL", "APTS", "NAVS", "CRED")
 LEVEL_TAGS = ("LOD0", "LOD1", "LOD2")
+OBJECTS_TAG = "OBJS"
 LEVELS = len(LEVEL_TAGS)
 LAYERS = ("coast", "water", "road", "railway", "waterway")
 UNITS_PER_DEGREE = 10_000_000
@@ -42,6 +43,10 @@ NORMAL = np.dtype(("i1", 4))
 TEXTURE_UV = np.dtype(("<f4", 2))
 LIGHT = np.dtype(("<f4", (2, 3)))
 LINE_POINT = np.dtype(("<i4", 2))
+_KEY_AND_KIND, _BASE_AND_TOP = [("key", "<u4"), ("kind", "<u4")], [("base_m", "<f4"), ("top_m", "<f4")]
+FOOTPRINT = np.dtype([*_KEY_AND_KIND, ("rings", "<u4"), *_BASE_AND_TOP])
+RING_SIZE = np.dtype("<u4")
+OBSTACLE = np.dtype([*_KEY_AND_KIND, ("lon", "<i4"), ("lat", "<i4"), *_BASE_AND_TOP, ("lit", "<u4")])
 _SHORT_TRIANGLE, _LONG_TRIANGLE = np.dtype(("<u2", 3)), np.dtype(("<u4", 3))
 
 

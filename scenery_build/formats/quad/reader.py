@@ -10,7 +10,7 @@ import numpy as np
 
 from scenery_build.errors import InputError
 from scenery_build.formats.quad import layout
-from scenery_build.formats.quad.chunks import CHUNK_HEADER, Chunks, damaged
+from scenery_build.formats.quad.chunks import ChunkHeader, Chunks, damaged
 from scenery_build.geometry.arrays import Array, Floats
 from scenery_build.geometry.bucket_numbers import bucket_boxes, bucket_numbers
 from scenery_build.geometry.grid import Bucket, Quad
@@ -84,14 +84,12 @@ class QuadFile(Mapping[Bucket, memoryview]):
             self[bucket]
 
     def bucket_chunks(self, bucket: Bucket) -> Chunks:
-        _, payload, place = self._stored(bucket)
-        return Chunks(payload, place)
+        header, place = self._stored(bucket)
+        return Chunks(self._buckets[header.start : header.stop], place)
 
     def __getitem__(self, bucket: Bucket) -> memoryview:
-        checksum, payload, place = self._stored(bucket)
-        if zlib.crc32(payload) != checksum:
-            raise damaged(place, "it fails its checksum")
-        return payload
+        header, place = self._stored(bucket)
+        return header.checked_payload(self._buckets, place, "it")
 
     def __contains__(self, bucket: object) -> bool:
         return isinstance(bucket, Bucket) and bucket.number in self._offsets
@@ -106,17 +104,15 @@ class QuadFile(Mapping[Bucket, memoryview]):
     def _offsets(self) -> dict[int, int]:
         return dict(zip(self.index["summary"]["number"].tolist(), self.index["offset"].tolist(), strict=True))
 
-    def _stored(self, bucket: Bucket) -> tuple[int, memoryview, str]:
-        """Its checksum, its unchecked payload, and what to call it in an error."""
+    def _stored(self, bucket: Bucket) -> tuple[ChunkHeader, str]:
+        """Its header, and what to call it in an error."""
         number = bucket.number
         if number not in self._offsets:
             raise KeyError(bucket)
-        start, place = self._offsets[number] + CHUNK_HEADER.size, f"bucket {number} of {self.place}"
-        if start <= len(self._buckets):
-            tag, checksum, length = CHUNK_HEADER.unpack_from(self._buckets, start - CHUNK_HEADER.size)
-            if tag == b"BUCK" and start + length <= len(self._buckets):
-                return checksum, self._buckets[start : start + length], place
-        raise damaged(place, "it is not where the index says")
+        header, place = ChunkHeader.at(self._buckets, self._offsets[number]), f"bucket {number} of {self.place}"
+        if header is None or header.tag != b"BUCK":
+            raise damaged(place, "it is not where the index says")
+        return header, place
 
 
 def stored_buckets(path: Path) -> Mapping[Bucket, memoryview]:

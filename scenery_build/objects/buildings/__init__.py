@@ -1,0 +1,1 @@
+"""Mapped buildings, from their outlines and tags to building lists and meshes."""

@@ -1,0 +1,107 @@
+"""Chooses each block's height, roof and textures: from its tags where it has them, and else by its kind and size."""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, get_args
+
+import numpy as np
+import shapely
+
+from scenery_build.geometry.arrays import Array, Bools, Floats, Ints
+from scenery_build.geometry.tables import rows_of
+from scenery_build.model.features import Features
+from scenery_build.objects.buildings.blocks import Blocks
+from scenery_build.objects.buildings.heights import TaggedHeights
+from scenery_build.objects.buildings.plans import Plans
+from scenery_build.settings.buildings import BuildingKind, BuildingTable, RoofShape
+
+ROOF_SHAPES: tuple[RoofShape, ...] = get_args(RoofShape)
+FLAT, GABLED, HIPPED, PYRAMID = range(len(ROOF_SHAPES))
+# From this height a building has its kind's `tall_walls`, and a flat roof unless it is tagged.
+TALL_M = 15.0
+LOWEST_WALL_M = 2.2
+CANOPY_THICKNESS_M = 0.5
+_TALLEST_GUESSED_ROOF_M = 5.5
+_LOWEST_PITCHED_ROOF_M = 0.4
+# One ridge does not suit an outline that fills less of its box than this.
+_LEAST_PITCHED_FILL = 0.6
+
+
+class Designs(NamedTuple):
+    """Heights are metres above the building's floor."""
+
+    base_m: Floats  # of the underside; 0 for what stands on the ground
+    eave_m: Floats
+    roof_m: Floats  # from the eaves to the top; 0 if it is flat
+    roof_shape: Ints  # an index in ROOF_SHAPES
+    wall: Ints  # an index in the table's walls
+    painted_storeys: Floats  # on that wall's strip; 0 if it has no windows
+    roofing: Ints  # an index in its roofings
+    open_sided: Bools
+
+
+def design_blocks(
+    features: Features, building: Ints, area_m2: Floats, tagged: TaggedHeights, blocks: Blocks, plans: Plans,
+    table: BuildingTable,
+) -> Designs:  # fmt: skip
+    """Return a design for each block. The first four arguments have a row for each feature."""
+    kinds, whole = list(table.kinds.values()), building[blocks.feature]
+    kind = _kinds(features.kind, building, area_m2, table)[blocks.feature]
+    # A building's id gives it a byte for each choice, so its parts match and no neighbour's edit changes it.
+    seeds = np.array([zlib.crc32(key.encode()) for key in features.key[whole]], "<u4").view(np.uint8).reshape(-1, 4)
+    top_m, eave_m, roof_m, base_m = rows_of(tagged, blocks.feature)
+    for number in np.unique(kind):
+        own = (kind == number) & np.isnan(eave_m)
+        eave_m[own] = base_m[own] + _stepped(kinds[number].wall_heights, area_m2[whole[own]])
+    has_top = ~np.isnan(top_m)
+    is_tall = np.where(has_top, top_m, eave_m) >= TALL_M
+
+    width_m = 2 * plans.half_m[:, 1]
+    may_pitch = blocks.is_whole & ~is_tall & (plans.fill >= _LEAST_PITCHED_FILL)
+    may_pitch &= width_m <= np.array([each.widest_pitched_m for each in kinds])[kind]
+    may_pitch &= shapely.get_num_interior_rings(blocks.outline) == 0
+    usual = np.where(may_pitch, _pick(kinds, "roofs", ROOF_SHAPES, kind, seeds[:, 0]), FLAT)
+    named = {tag: ROOF_SHAPES.index(shape) for shape, tags in table.roof_shapes.items() for tag in tags}
+    shape = _looked_up(named, features.roof_shape[blocks.feature], usual)
+
+    rise_m = width_m / 2 * np.tan(np.radians([each.pitch_deg for each in kinds]))[kind]
+    room_m = np.where(has_top, top_m - base_m, np.inf)
+    guessed_m = np.minimum(np.minimum(rise_m, _TALLEST_GUESSED_ROOF_M), room_m - LOWEST_WALL_M)
+    roof_m = np.where(np.isnan(roof_m), guessed_m, np.minimum(roof_m, room_m))
+    is_flat = (shape == FLAT) | (roof_m < _LOWEST_PITCHED_ROOF_M) | np.isfinite(blocks.ceiling_m)
+    shape[is_flat], roof_m[is_flat] = FLAT, 0
+    eave_m = np.where(has_top, top_m - roof_m, eave_m)
+    eave_m = np.where(np.isfinite(blocks.ceiling_m), blocks.ceiling_m, eave_m)
+
+    open_sided = np.array([each.open_sided for each in kinds])[kind]
+    base_m = np.where(open_sided, np.maximum(base_m, eave_m - CANOPY_THICKNESS_M), base_m)
+    wall, tall_wall = (_pick(kinds, name, table.walls, kind, seeds[:, 1]) for name in ("walls", "tall_walls"))
+    tiles, felt = (_pick(kinds, name, table.roofings, kind, seeds[:, 2]) for name in ("roofings", "flat_roofings"))
+    wall, roofing = np.where(is_tall, tall_wall, wall), np.where(is_flat, felt, tiles)
+    painted = np.array([strip.storeys for strip in table.walls.values()], np.float64)[wall]
+    return Designs(base_m, eave_m, roof_m, shape, wall, painted, roofing, open_sided)
+
+
+def _kinds(tags: Array, building: Ints, area_m2: Floats, table: BuildingTable) -> Ints:
+    """Each feature's index in the table's kinds. A part whose tag names none has its building's."""
+    names = list(table.kinds)
+    named = {tag: number for number, kind in enumerate(table.kinds.values()) for tag in kind.tags}
+    by_area = _stepped([(least_m2, names.index(name)) for least_m2, name in table.kind_by_area], area_m2)
+    return _looked_up(named, tags, _looked_up(named, tags, by_area)[building])
+
+
+def _looked_up(numbers: dict[str, int], tags: Array, otherwise: Array) -> Ints:
+    return np.fromiter(map(numbers.get, tags, otherwise.tolist()), np.int64, len(tags))
+
+
+def _stepped(steps: Iterable[tuple[float, float]], area_m2: Floats) -> Floats:
+    """The value of the last step that each area has reached, or else of the first."""
+    starts_m2, values = np.array(sorted(steps)).T
+    return np.asarray(values[np.maximum(np.searchsorted(starts_m2, area_m2, side="right") - 1, 0)])
+
+
+def _pick(kinds: Sequence[BuildingKind], field: str, names: Iterable[str], kind: Ints, seed: Ints) -> Ints:
+    """One of the choices that each row's kind has in a field, as an index in `names`."""
+    number = {name: index for index, name in enumerate(names)}
+    choices = [np.resize([number[name] for name in getattr(each, field)], 256) for each in kinds]
+    return np.asarray(np.array(choices)[kind, seed])

@@ -1,0 +1,102 @@
+"""Which buildings a bucket carries, with their parts. Each stands whole in one bucket, and may overhang it."""
+
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from scenery_build.airports.frame import AirportFrame
+from scenery_build.airports.runways import strips_of
+from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints
+from scenery_build.geometry.grid import Box, Bucket, turns_toward
+from scenery_build.geometry.shapes import moved_east
+from scenery_build.model.features import Features, Layer
+from scenery_build.model.inputs import Inputs
+from scenery_build.model.sources import Repair
+from scenery_build.objects.leave_out import is_left_out
+from scenery_build.settings.buildings import BuildingTable, building_table
+
+LAYERS = (Layer.BUILDING, Layer.BUILDING_PART)
+# Nearly every building that overhangs its bucket lies within this of it, so one read of the store is enough.
+_USUAL_OVERHANG_M = 150.0
+
+
+class BuildingSources(NamedTuple):
+    """All that a bucket's buildings depend on, but for its ground."""
+
+    features: Features
+    building: Ints  # the row of the building that each is part of; its own row if it is part of none
+    table: BuildingTable
+    max_buildings: int
+    max_mesh_triangles: int
+    repairs: list[Repair]
+
+
+def gather_buildings(inputs: Inputs, bucket: Bucket, giving_way: Geometries | None = None) -> BuildingSources | None:
+    """Return None if the bucket has no building. One that touches `giving_way`, in degrees, is left out."""
+    box = bucket.box.grown_m(_USUAL_OVERHANG_M)
+    features, building, extent = _carried(inputs.features(LAYERS, box), bucket)
+    if extent is None:
+        return None
+    if not shapely.box(*box).contains(shapely.box(*extent)):
+        both = shapely.total_bounds([shapely.box(*box), shapely.box(*extent)]).tolist()
+        features, building, _ = _carried(inputs.features(LAYERS, Box(*both)), bucket)
+
+    settings = inputs.settings.object_rules
+    keep, repairs = np.ones(len(features), bool), []
+    for code, reason, unwanted in (
+        ("left-out", "`object_rules` leaves it out", is_left_out(settings, features.key, features.geometry)),
+        ("building-underground", "it is under the ground", features.covered),
+        ("building-on-runway", "it stands on a runway", _touching(features, _runways(inputs, extent))),
+        ("building-gave-way", "a model stands in its place", _touching(features, giving_way)),
+    ):
+        repairs += [Repair(code, key, reason) for key in features.key[keep & unwanted]]
+        keep &= ~(unwanted | unwanted[building])
+    budget = settings.max_buildings, settings.max_mesh_triangles
+    return BuildingSources(*_chosen(features, building, keep), building_table(settings), *budget, repairs)
+
+
+def _carried(features: Features, bucket: Bucket) -> tuple[Features, Ints, Box | None]:
+    """The buildings whose inner point lies in the bucket, with their parts; and their extent, if there are any."""
+    if not len(features):
+        return features, np.empty(0, np.int64), None
+    points = shapely.point_on_surface(features.geometry)
+    lon, lat = shapely.get_x(points), shapely.get_y(points)
+    building = _buildings_around(features, lon, lat)
+    west, south, east, north = bucket.box
+    inside = (west <= lon) & (lon < east) & (south <= lat) & (lat < north)
+    features, building = _chosen(features, building, inside[building])
+    return features, building, Box(*shapely.total_bounds(features.geometry).tolist()) if len(features) else None
+
+
+def _buildings_around(features: Features, lon: Floats, lat: Floats) -> Ints:
+    """For a part, the smallest building that holds its inner point. For all else, its own row."""
+    building, is_part = np.arange(len(features)), features.layer == Layer.BUILDING_PART
+    if len(parts := np.flatnonzero(is_part)):
+        wholes = np.flatnonzero(~is_part)
+        points = shapely.points(lon[parts], lat[parts])
+        part, whole = shapely.STRtree(features.geometry[wholes]).query(points, "intersects")
+        order = np.lexsort((whole, shapely.area(features.geometry[wholes[whole]])))
+        housed, first = np.unique(part[order], return_index=True)
+        building[parts[housed]] = wholes[whole[order[first]]]
+    return building
+
+
+def _chosen(features: Features, building: Ints, keep: Bools) -> tuple[Features, Ints]:
+    return features[keep], (np.cumsum(keep) - 1)[building[keep]]
+
+
+def _runways(inputs: Inputs, box: Box) -> Geometries:
+    outlines = []
+    for airport in inputs.airports(box):
+        frame = AirportFrame(airport.lon, airport.lat)
+        strips = np.array([strip.outline() for strip in strips_of(airport, frame)], object)
+        outlines += list(moved_east(frame.shapes_in_degrees(strips), turns_toward(airport.lon, box.west)))
+    return np.array(outlines, object)
+
+
+def _touching(features: Features, others: Geometries | None) -> Bools:
+    touches = np.zeros(len(features), bool)
+    if others is not None and len(others):
+        touches[shapely.STRtree(features.geometry).query(others, "intersects")[1]] = True
+    return touches
