@@ -19,12 +19,16 @@ class Cells(dict[str, str]):
 
 
 class TableRow(NamedTuple):
+    """One row of a table of airport data, and where it was read."""
+
     table: str
     cells: Cells
     place: str  # the file and line
 
 
 class Header(NamedTuple):
+    """What the first row of a table says of the rest."""
+
     table: str
     columns: list[str]
     separator: str

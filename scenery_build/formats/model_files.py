@@ -22,6 +22,8 @@ SIMULATOR_FOLDERS = ("Models/", "Textures/", "Effects/", "Aircraft/", "AI/", "So
 
 
 class ModelFiles(NamedTuple):
+    """A model's files, and those that it names in vain."""
+
     contents: dict[Path, bytes]  # by absolute path; the model itself comes first
     missing: list[tuple[Path, str]]  # the file that names what is not there, and the name
 

@@ -39,6 +39,7 @@ def check_runway(
 
 
 def check_near(airport: Located, part: Located) -> None:
+    """Raise BadRow if a part lies too far from its airport to belong to it."""
     away_m = leg(airport, part).length_m
     if away_m > MAX_REACH_M:
         raise BadRow("far-from-airport", f"it lies {away_m / 1000:,.0f} km from its airport")

@@ -37,6 +37,8 @@ _NUMBER = re.compile(rb"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 
 
 class StgEntry(NamedTuple):
+    """One line that FlightGear can use."""
+
     line: int
     verb: str
     name: str  # of a file, or a sign's text
@@ -52,6 +54,8 @@ class StgEntry(NamedTuple):
 
 
 class Stg(NamedTuple):
+    """A file's lines. It is `ours` if this program signed it."""
+
     ours: bool
     entries: list[StgEntry]
     bad_lines: list[tuple[int, str]]  # the line's number, and what is wrong with it

@@ -34,6 +34,8 @@ _NEARBY: Columns = {"distance_km": ".2f", "bearing_deg": ".1f"}
 
 @dataclass(frozen=True)
 class Answer:
+    """Rows, and the columns of them that a table shows."""
+
     rows: list[Row]
     columns: Columns
     document: Callable[[], object] | None = None  # the JSON, where it is not the rows
@@ -43,10 +45,12 @@ class Answer:
         return msgspec.json.encode(self.document() if self.document else self.rows)
 
     def table(self) -> str:
+        """Return the rows as aligned text under a line of headings."""
         return table_text(self.rows, self.columns)
 
 
 def info(scenery: Scenery) -> Answer:
+    """Each quad's buckets and triangles. The JSON adds the credits."""
     rows = []
     for quad in scenery.quads:
         boxes, triangles, _ = scenery.catalogue(quad)
@@ -56,6 +60,7 @@ def info(scenery: Scenery) -> Answer:
 
 
 def elevation(scenery: Scenery, lons: Sequence[float], lats: Sequence[float]) -> Answer:
+    """The height and material at each position. Warns if some have no bucket."""
     heights_m, codes, names = scenery.ground(lons, lats)
     if missing := int((codes == 0).sum()):
         log.warning("No bucket is stored at %d of %d positions: open sea, or not built.", missing, len(codes))
@@ -67,6 +72,7 @@ def elevation(scenery: Scenery, lons: Sequence[float], lats: Sequence[float]) ->
 
 
 def airports(scenery: Scenery, keyword: str, near: tuple[float, float] | None, radius_km: float) -> Answer:
+    """Those that match the keyword; with a place, those within the radius of it, nearest first."""
     columns: Columns = {"ident": "", "name": "", **_POSITION, "runways": _runway_names}
     if near is None:
         return Answer(list(map(_row, scenery.airports(keyword))), columns)
@@ -75,6 +81,7 @@ def airports(scenery: Scenery, keyword: str, near: tuple[float, float] | None, r
 
 
 def navaids(scenery: Scenery, near: tuple[float, float] | None, frequency: float | None) -> Answer:
+    """All navaids or those on a frequency, nearest first given a place; with both, the nearest station."""
     columns: Columns = {"ident": "", "name": "", "kind": "", "khz": "g", **_POSITION}
     if near is None:
         listed = scenery.navaids() if frequency is None else places.tuned_to(scenery.navaids(), frequency)
@@ -88,6 +95,7 @@ def navaids(scenery: Scenery, near: tuple[float, float] | None, frequency: float
 
 
 def outlines(scenery: Scenery, material: str, bounds: Bounds, level: int) -> Answer:
+    """The polygons of a material, each with its area and extent. The JSON is GeoJSON."""
     from pyproj import Geod
 
     polygons = list(scenery.outlines(material, bounds, level=level).geoms)
@@ -132,6 +140,7 @@ def _geojson(polygons: Iterable[Any], rows: list[Row]) -> object:
 
 
 def scatter(scenery: Scenery, material: str, per_km2: float, bounds: Bounds, seed: int) -> Answer:
+    """Random points on a material."""
     points = scenery.scatter(material, per_km2, bounds, seed=seed)
     if not len(points):
         _say_why_empty(scenery, material, bounds)

@@ -26,6 +26,8 @@ _KEPT_SURFACES = 64
 
 
 class QuadFiles:
+    """Opens each file when it is first needed, and keeps the latest files, surfaces and places."""
+
     def __init__(self, sources: dict[Quad, Path | QuadFile]) -> None:
         self.quads = tuple(sorted(sources))
         # None of these refers to `self`, so the files are released as soon as it is.
@@ -38,6 +40,7 @@ class QuadFiles:
 
     @classmethod
     def of_file(cls, path: Path) -> "QuadFiles":
+        """Open one quad file now. Raises InputError if it cannot be used."""
         file = QuadFile.open(path)
         return cls({file.quad: file})
 
@@ -67,14 +70,17 @@ class QuadFiles:
                 yield self.file(quad)
 
     def buckets(self, bounds: Bounds) -> Iterator[Bucket]:
+        """Yield the stored buckets that share area with the bounds."""
         for file in self.within(bounds):
             boxes = file.boxes
             yield from map(Bucket._make, boxes[overlapping(boxes, boxes_of(bounds)), :2].tolist())
 
     def bucket_chunks(self, bucket: Bucket) -> Chunks:
+        """Return a bucket's chunks. Raises KeyError if it is not stored."""
         return self.file(bucket.cell.quad).bucket_chunks(bucket)
 
     def tile(self, bucket: Bucket) -> Tile:
+        """Return a bucket's arrays. Raises KeyError if it is not stored."""
         return Tile(bucket, self.bucket_chunks(bucket))
 
 

@@ -28,6 +28,7 @@ class Ground(NamedTuple):
 
 
 def ground_at(lon: Floats, lat: Floats, surface_of: Callable[[Bucket], "TileSurface | None"]) -> Ground:
+    """Return the ground at places in degrees, in arrays of their shape. A NaN place has no bucket."""
     shape, lon, lat = lon.shape, lon.ravel(), lat.ravel()
     elevation_m, material, codes = np.full(len(lon), np.nan), np.zeros(len(lon), np.uint16), {"": 0}
 

@@ -14,6 +14,7 @@ from scenery_build.query.bounds import overlapping
 
 
 def lines_in(holders: Iterable[Chunks], tag: str, layer: str, boxes: list[Box]) -> list[Paths]:
+    """Return by material a layer's lines whose extents meet the boxes. Raises ValueError for no such layer."""
     if layer not in LAYERS:
         raise ValueError(f"there is no layer {layer!r}: choose from {', '.join(LAYERS)}")
     prefix = line_name(layer, "")

@@ -19,6 +19,7 @@ _ON_MERIDIAN_M = 0.004
 
 
 def outlines_in(tiles: Iterable[Tile], material: str, level: int, boxes: list[Box]) -> shapely.MultiPolygon:
+    """Return a material's area in degrees, joined across tiles and cut to the boxes. It may be empty."""
     inside = shapely.union_all([shapely.box(*box) for box in boxes])
     whole: list[shapely.Polygon] = []
     cut: list[shapely.Polygon] = []

@@ -27,10 +27,12 @@ class Overview(NamedTuple):
 
 
 def catalogue_of(file: QuadFile) -> Catalogue:
+    """Return a row for each of a file's buckets, from its index alone."""
     return Catalogue(file.boxes, file.index["summary"]["triangles"].copy(), file.index["summary"]["errors_m"].copy())
 
 
 def overview_of(file: QuadFile) -> Overview:
+    """Return a file's samples as rasters, with NaN and material 0 where it has no bucket."""
     boxes, samples = file.boxes, file.samples()
     box = file.quad.box._replace(east=float(boxes[:, 2].max(initial=file.quad.box.east)))
     # The raster is laid out in squares as tall as a bucket; a wider bucket repeats each of its samples.

@@ -30,12 +30,15 @@ _LEAST_RADIUS_KM = 0.99 * SEMI_MAJOR_M / 1000
 
 @dataclass(frozen=True)
 class Nearby(Generic[Place]):
+    """An airport, navaid or obstacle, as seen from a position."""
+
     place: Place
     distance_km: float  # along the geodesic
     bearing_deg: float  # true, from the position asked about to the place
 
 
 def by_distance(places: Sequence[Place], lon: float, lat: float) -> list[Nearby[Place]]:
+    """Return the places nearest first, with their distances and bearings; none if the position is NaN."""
     from pyproj import Geod  # Other questions do without it.
 
     here = [lon] * len(places), [lat] * len(places)
@@ -70,6 +73,7 @@ def matching(airports: Sequence[Airport], keyword: str) -> list[Airport]:
 
 
 def tuned_to(navaids: Sequence[Navaid], frequency: float) -> list[Navaid]:
+    """Return those on a frequency: in megahertz from 108 to 118, and else in kilohertz."""
     khz = frequency * 1000 if _VHF_MHZ[0] <= frequency <= _VHF_MHZ[1] else frequency
     return [navaid for navaid in navaids if navaid.khz and abs(navaid.khz - khz) < _SAME_CHANNEL_KHZ]
 
@@ -86,6 +90,7 @@ def main_transmitter(nearest_first: Sequence[Nearby[Navaid]]) -> Nearby[Navaid]:
 
 
 def without_accents(text: str) -> str:
+    """Return the text without the marks that combine with its letters."""
     return "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
 
 

@@ -15,6 +15,7 @@ _BATCH = 1 << 18
 
 
 def scatter_in(tiles: Iterable[Tile], material: str, per_km2: float, seed: int, boxes: list[Box]) -> Floats:
+    """Return (n, 3) longitudes, latitudes and metres of height. Raises ValueError for too many points."""
     if not 0 <= per_km2 < np.inf or seed < 0:
         raise ValueError("the density and the seed must be numbers of 0 or more")
     found, kept = [np.empty((0, 3))], 0

@@ -52,6 +52,7 @@ class Scenery:
 
     @property
     def quads(self) -> tuple[Quad, ...]:
+        """Those that have a file, from west to east."""
         return self._files.quads
 
     def credits(self) -> list[str]:
@@ -134,6 +135,7 @@ class Scenery:
         return [nearby for nearby in found if nearby.distance_km <= radius_km]
 
     def navaids(self) -> list[Navaid]:
+        """Every transmitter, quad by quad."""
         return [navaid for quad in self.quads for navaid in self._files.navaids(quad)]
 
     def nearest_navaid(self, lon: float, lat: float, frequency: float) -> Nearby[Navaid] | None:

@@ -8,6 +8,8 @@ from scenery_build.geometry.locator import TriangleLocator
 
 
 class TileSurface:
+    """Finds the triangle of level 0 that lies under a place."""
+
     def __init__(self, tile: Tile) -> None:
         bins = tile.bins()
         self.materials = tuple(bins)

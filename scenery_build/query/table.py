@@ -10,6 +10,7 @@ Columns = Mapping[str, str | Callable[[Any], str]]
 
 
 def table_text(rows: list[Row], columns: Columns) -> str:
+    """Return a line of headings and a line for each row. A missing value shows as "-"."""
     padded = []
     for name, shown_as in columns.items():
         cells = [name, *(_cell(row[name], shown_as) for row in rows)]

@@ -61,4 +61,5 @@ KHZ_ROW_OFFSET = 1000
 
 
 def code_of(table: Mapping[int, Name], name: Name | None, otherwise: int = 0) -> int:
+    """Return the first code that a table has for a name, or `otherwise`."""
     return next((code for code, known in table.items() if known == name), otherwise)

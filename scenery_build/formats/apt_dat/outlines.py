@@ -29,6 +29,7 @@ class Vicinity:
         self._south, self._north = max(centre.lat - reach_deg, -90.0), min(centre.lat + reach_deg, 90.0)
 
     def place(self, lat_text: str, lon_text: str) -> tuple[float, float]:
+        """Return a node's longitude and latitude. Raises BadRow if it is far from the airport."""
         try:
             lon, lat = float(lon_text), float(lat_text)
         except ValueError:
@@ -41,14 +42,17 @@ class Vicinity:
 
 
 def paved_area(row: list[str], nodes: list[list[str]], vicinity: Vicinity) -> PavedArea:
+    """Return the taxiway or apron of a row 110 and its nodes."""
     return PavedArea(_rings(nodes, vicinity), surface(row[1]), heading(row[3]), " ".join(row[4:]), roughness(row[2]))
 
 
 def boundary(row: list[str], nodes: list[list[str]], vicinity: Vicinity) -> Boundary:
+    """Return the boundary of a row 130 and its nodes."""
     return Boundary(_rings(nodes, vicinity), " ".join(row[1:]))
 
 
 def lines(row: list[str], nodes: list[list[str]], vicinity: Vicinity) -> list[Line]:
+    """Return the painted or lit lines of a row 120 and its nodes. Raises BadRow if none has two nodes."""
     found = [Line(chain, closed, " ".join(row[1:])) for chain, closed in _chains(nodes, vicinity) if len(chain) > 1]
     if not found:
         raise BadRow("too-few-nodes", "a line needs two nodes")

@@ -29,10 +29,12 @@ _BLUE_EDGE_LIGHTS = 102
 
 
 def is_taxiway(row: list[str]) -> bool:
+    """Return whether a row 10 is a taxiway, and not a runway or a helipad."""
     return len(row) > 3 and row[3].lower() == "xxx"
 
 
 def taxiway(row: list[str]) -> PavedArea:
+    """Return a row 10's taxiway as an area of four corners."""
     centre, heading_deg, length_m, width_m = _rectangle(row)
     spread_deg, half_diagonal_m = math.degrees(math.atan2(width_m, length_m)), math.hypot(width_m, length_m) / 2
     light = _BLUE_EDGE_LIGHTS if int(row[9][1]) == _BLUE else 0
@@ -43,6 +45,7 @@ def taxiway(row: list[str]) -> PavedArea:
 
 
 def landing_area(row: list[str], *, on_water: bool) -> Runway | WaterRunway | Helipad:
+    """Return a row 10's runway or helipad. Raises BadRow if it cannot be one."""
     centre, heading_deg, length_m, width_m = _rectangle(row)
     name = designator(row[3].rstrip("xX"))
     lights = [int(row[9][at]) for at in range(6)]

@@ -10,14 +10,17 @@ _SHOULDER_WIDTH_STEP = 100
 
 
 def surface(code: str) -> SurfaceKind:
+    """Return the surface of a code; UNKNOWN for one that the format lacks."""
     return codes.SURFACES.get(int(code), SurfaceKind.UNKNOWN)
 
 
 def roughness(text: str) -> float:
+    """Return the field's number, held within 0 for smooth and 1 for rough."""
     return min(1.0, max(0.0, number(text)))
 
 
 def runway(row: list[str]) -> Runway | WaterRunway:
+    """Return the runway of a row 100, which is a water runway if its surface says so."""
     ends = _end(row[8:17]), _end(row[17:26])
     width_m = number(row[1], 0, MAX_REACH_M)
     if int(row[2]) == codes.WATER:
@@ -38,17 +41,20 @@ def runway(row: list[str]) -> Runway | WaterRunway:
 
 
 def water_runway(row: list[str]) -> WaterRunway:
+    """Return the water runway of a row 101."""
     first, second = (RunwayEnd(designator(row[at]), *place(row[at + 1], row[at + 2])) for at in (3, 6))
     return water_between((first, second), number(row[1], 0, MAX_REACH_M), buoys=int(row[2]) > 0)
 
 
 def water_between(ends: tuple[RunwayEnd, RunwayEnd], width_m: float, *, buoys: bool = False) -> WaterRunway:
+    """Return a water runway that keeps only the names and places of these ends."""
     check_runway(ends, 0.0)
     first, second = (RunwayEnd(end.designator, end.lon, end.lat) for end in ends)
     return WaterRunway((first, second), width_m, buoys)
 
 
 def helipad(row: list[str]) -> Helipad:
+    """Return the helipad of a row 102."""
     return Helipad(
         row[1].upper(),
         *place(row[2], row[3]),

@@ -14,6 +14,8 @@ MAX_PROPERTIES = 16
 
 
 class Cursor:
+    """A place in a BTG's uncompressed content. Reading past the end raises InputError."""
+
     def __init__(self, content: bytes, name: str) -> None:
         self._content = content
         self._name = name
@@ -21,12 +23,15 @@ class Cursor:
         self._elements = 0
 
     def damaged(self, what: str) -> InputError:
+        """Return the error for a fault at this place."""
         return InputError(f"{self._name} is damaged near byte {self._offset:,} of its content: {what}. Build it again.")
 
     def record(self, fields: Struct) -> tuple[Any, ...]:
+        """Read one fixed record, and return its fields."""
         return fields.unpack(self._take(fields.size))
 
     def properties(self, count: int) -> dict[int, bytes]:
+        """Read an object's properties, and return their bytes by kind."""
         if count > MAX_PROPERTIES:
             raise self.damaged(f"an object has {count:,} properties, over the limit of {MAX_PROPERTIES}")
         found = {}

@@ -26,17 +26,23 @@ class BadIndexError(InputError):
 
 
 class BtgSurface(NamedTuple):
+    """The triangles of one of a file's objects."""
+
     material: str
     triangles: Ints  # (m, 3), never empty; strips and fans are taken apart
 
 
 class Lights(NamedTuple):
+    """The lights of one of a file's objects: the vertices of each group in turn."""
+
     material: str
     vertices: Ints
     group_sizes: Ints
 
 
 class Btg(NamedTuple):
+    """What FlightGear would draw from one file."""
+
     positions_m: Floats  # (n, 3), Earth-centred and finite; every index is in range
     surfaces: list[BtgSurface]  # a material may come more than once
     lights: list[Lights]
@@ -54,6 +60,7 @@ class _Primitives(NamedTuple):
 
 
 def read_btg(path: Path) -> Btg:
+    """Return a file's geometry, gzipped or not. Raises InputError if it is missing, damaged or too large."""
     return decode_btg(read_limited(path, MAX_BTG_BYTES), str(path))
 
 

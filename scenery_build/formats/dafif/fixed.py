@@ -19,6 +19,8 @@ Fields = dict[str, tuple[int, ...]]
 
 
 class Layout(NamedTuple):
+    """Where the fields of one type of record lie."""
+
     table: str
     first: Fields
     second: Fields | None = None  # in the record of the next type, which a deletion lacks
@@ -105,6 +107,7 @@ def layouts_of(head: bytes) -> dict[int, Layout] | None:
 
 
 def fixed_rows(stream: IO[bytes], file: str, layouts: dict[int, Layout]) -> Iterator[TableRow]:
+    """Yield a row for each record whose type has a layout. Raises InputError if half of one is missing."""
     records = enumerate(_records(iter(partial(stream.read, 2**20), b""), file), 1)
     for record_number, record in records:
         if layout := layouts.get(int(record[:2])):

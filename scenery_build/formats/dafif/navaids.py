@@ -26,6 +26,7 @@ _CATEGORIES = {
 
 
 def station(cells: Cells) -> tuple[Navaid, ...]:
+    """Return the transmitters of one row: a VORTAC, for instance, has two."""
     site = position(cells), height_m(known(cells, "ELEV"))
     apart = known(cells, "DME_WGS_LAT") or known(cells, "DME_WGS_DLAT")
     range_nm = known(cells, "NAV_RANGE") or _CLASS_RANGES_NM.get(known(cells, "RCC"))

@@ -15,6 +15,7 @@ _FIRST_PAD = "50"  # a heliport's strips are numbered from 1
 
 
 def runway(cells: Cells) -> Runway:
+    """Return a row's runway. Raises BadRow if its ends contradict its length or heading."""
     table = airport_codes().dafif_lights
     ends = _end(cells, "LOW_IDENT", "L"), _end(cells, "HIGH_IDENT", "H")
     width_m, true_heading = _size_m(cells, "RWY_WIDTH"), known(cells, "LE_TRUE_HDG").removesuffix("/")

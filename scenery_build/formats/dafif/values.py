@@ -29,10 +29,12 @@ def known(cells: Cells, column: str) -> str:
 
 
 def is_deleted(cells: Cells) -> bool:
+    """Return whether the row is a change that deletes its record."""
     return cells[TRANSACTION] == "D"
 
 
 def position(cells: Cells, prefix: str = "") -> Place:
+    """Return the place in the columns with this prefix, from degrees, minutes and seconds if it has them."""
     lat, lon = known(cells, f"{prefix}WGS_LAT"), known(cells, f"{prefix}WGS_LONG")
     if lat and lon:
         return place(_degrees(lat, "NS"), _degrees(lon, "EW"))

@@ -23,6 +23,7 @@ _WHOLE_HEADING_ERROR_DEG, _TENTHS_HEADING_ERROR_DEG = 0.4, 0.1
 
 
 def landing_area(cells: Cells, airport: Airport, earlier_pads: Sequence[Helipad]) -> Runway | WaterRunway | Helipad:
+    """Return a row's runway, water runway or helipad. Raises BadRow if it cannot be placed."""
     length_m, width_m = feet_m(cells["LENGTH_FT"] or "0", -1), feet_m(cells["WIDTH_FT"] or "0", -1)
     length_m, width_m = max(length_m, 0.0), max(width_m, 0.0)  # -1 stands for unknown
     surface, lit, closed = airport_codes().surface(cells["SURFACE"]), _flag(cells["LIGHTED"]), _flag(cells["CLOSED"])

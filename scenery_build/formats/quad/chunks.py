@@ -61,15 +61,18 @@ class ChunkHeader(NamedTuple):
 
 
 def chunk(tag: str, payload: bytes) -> bytes:
+    """Return a whole chunk: its header, the payload and the padding."""
     header = _HEADER.pack(tag.encode(), zlib.crc32(payload), len(payload))
     return b"".join((header, payload, bytes(-len(payload) % _ALIGNMENT)))
 
 
 def packed_names(names: Iterable[str]) -> bytes:
+    """Return the payload of a `NAME` chunk."""
     return "".join(f"{name}\0" for name in names).encode()
 
 
 def packed_runs(names: Ints | list[int], counts: Ints | list[int], rows: Iterable[Array]) -> bytes:
+    """Return the payload of runs with these names' numbers and counts. The blocks of rows are laid end to end."""
     table = np.array((names, counts), _RUN.base).T
     return b"".join((_RUN_COUNT.pack(len(table)), table.tobytes(), *(block.tobytes() for block in rows)))
 
@@ -81,6 +84,7 @@ def packed_groups(groups: list[tuple[str, Array]], names: NameNumbers) -> bytes:
 
 
 def damaged(place: str, fault: str) -> InputError:
+    """Return the error for a fault in a file or a bucket, with its remedy."""
     return InputError(f"{place} is damaged: {fault}. Copy the file again, or delete it and run `scenery-build tile`.")
 
 
@@ -101,16 +105,19 @@ class Chunks:
         return tag.encode() in self._found
 
     def require(self, condition: object, fault: str) -> None:
+        """Raise InputError for the fault unless the condition holds."""
         if not condition:
             raise damaged(self.place, fault)
 
     def payload(self, tag: str) -> memoryview:
+        """Return a view of a chunk's payload. Raises InputError if it is missing or fails its checksum."""
         if (found := self._found.get(tag.encode())) is None:
             raise damaged(self.place, f"it has no {tag} chunk")
         return found.checked_payload(self._content, self.place, f"its {tag} chunk")
 
     @cached_property
     def names(self) -> tuple[str, ...]:
+        """The strings of the `NAME` chunk, by number."""
         try:
             return tuple(str(self.payload("NAME"), "utf-8").split("\0")[:-1])
         except UnicodeDecodeError as error:
@@ -124,6 +131,7 @@ class Chunks:
         return np.frombuffer(payload, row)
 
     def runs(self, tag: str, row: np.dtype[Any]) -> RowRuns:
+        """Return a chunk's runs, whose rows are a read-only view of the file."""
         payload, fault = self.payload(tag), f"its {tag} chunk has the wrong length"
         self.require(len(payload) >= _RUN_COUNT.size, fault)
         rows_at = _RUN_COUNT.size + _RUN_COUNT.unpack_from(payload)[0] * _RUN.itemsize
@@ -139,6 +147,7 @@ class Chunks:
         return RowRuns(names, counts, np.frombuffer(payload[rows_at:], row))
 
     def document(self, tag: str, kind: type[Document]) -> Document:
+        """Return a chunk's JSON as this type. Raises InputError if it is not one."""
         try:
             return msgspec.json.decode(self.payload(tag), type=kind)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:

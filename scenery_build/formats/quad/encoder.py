@@ -21,6 +21,7 @@ _HEIGHT_LIMIT_M = 32767
 
 
 def bucket_chunks(mesh: BucketMesh) -> bytes:
+    """Return the chunks of a bucket's ground: its vertices, levels of detail, paint, lights and lines."""
     frame, names = TileFrame.of(mesh.bucket), NameNumbers()
     positions_m, normals = _turned(
         np.concatenate([part.positions_m for part in mesh.parts], dtype=np.float64),

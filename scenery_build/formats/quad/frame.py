@@ -15,12 +15,15 @@ _AT_POLE_DEG = 90 - 1e-7
 
 
 class TileFrame(NamedTuple):
+    """A flat frame, in which the sea falls away below the origin's level."""
+
     lon: float
     origin_m: Floats  # Earth-centred
     axes: Floats  # east, north and up, as rows
 
     @classmethod
     def of(cls, bucket: Bucket) -> "TileFrame":
+        """Return the frame at a bucket's centre."""
         lon, lat = bucket.centre
         sin, cos = math.sin(math.radians(lon)), math.cos(math.radians(lon))
         at_greenwich = _at_greenwich(lat)

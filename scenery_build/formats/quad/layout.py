@@ -51,9 +51,11 @@ _SHORT_TRIANGLE, _LONG_TRIANGLE = np.dtype(("<u2", 3)), np.dtype(("<u4", 3))
 
 
 def triangle_type(vertex_count: int) -> np.dtype[np.void]:
+    """Return the row of three indices that suits this many vertices."""
     # Graphics interfaces reserve index 65535.
     return _SHORT_TRIANGLE if vertex_count <= 65535 else _LONG_TRIANGLE
 
 
 def quad_path(scenery_folder: Path, quad: Quad) -> Path:
+    """Return where a quad's file lies in a scenery folder."""
     return scenery_folder / FOLDER / f"{quad.name}.quad"

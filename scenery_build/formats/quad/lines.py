@@ -13,20 +13,24 @@ NO_LINES = RowRuns(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, LIN
 
 
 def line_name(layer: str, material: str) -> str:
+    """Return the name of the runs that hold such lines."""
     return f"{layer}/{material}"
 
 
 def read_lines(chunks: Chunks, tag: str) -> RowRuns:
+    """Return a chunk's lines. Raises InputError if one has fewer than two points."""
     lines = chunks.runs(tag, LINE_POINT)
     chunks.require(lines.counts.min(initial=2) >= 2, f"its {tag} chunk has a line of one point")
     return lines
 
 
 def joined(parts: Sequence[RowRuns]) -> RowRuns:
+    """Return the lines of all the parts in order, which must number their names alike."""
     return RowRuns(*map(np.concatenate, zip(NO_LINES, *parts, strict=True)))
 
 
 def selected(lines: RowRuns, keep: Bools) -> RowRuns:
+    """Return the lines for which `keep` is true."""
     return RowRuns(lines.names[keep], lines.counts[keep], lines.rows[np.repeat(keep, lines.counts)])
 
 

@@ -47,6 +47,7 @@ class QuadFile(Mapping[Bucket, memoryview]):
 
     @classmethod
     def open(cls, path: Path) -> "QuadFile":
+        """Map a file. Raises InputError if it cannot be read, is cut short or is of a newer version."""
         try:
             with path.open("rb") as file:
                 content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if path.stat().st_size else b""
@@ -56,6 +57,7 @@ class QuadFile(Mapping[Bucket, memoryview]):
 
     @cached_property
     def index(self) -> Array:
+        """The offset and summary of each bucket, by rising number."""
         index = self.chunks.rows("INDX", layout.INDEX_ENTRY)
         numbers = index["summary"]["number"]
         west, south = bucket_boxes(numbers).T[:2]
@@ -67,6 +69,7 @@ class QuadFile(Mapping[Bucket, memoryview]):
 
     @property
     def boxes(self) -> Floats:
+        """(n, 4) degrees: west, south, east and north of each bucket in the index."""
         return bucket_boxes(self.index["summary"]["number"])
 
     def samples(self) -> Array:
@@ -84,6 +87,7 @@ class QuadFile(Mapping[Bucket, memoryview]):
             self[bucket]
 
     def bucket_chunks(self, bucket: Bucket) -> Chunks:
+        """Return a bucket's chunks, each checked when it is read. Raises KeyError if it is not stored."""
         header, place = self._stored(bucket)
         return Chunks(self._buckets[header.start : header.stop], place)
 
