@@ -1,7 +1,5 @@
 """The `build` command."""
 
-import logging
-
 import click
 
 from scenery_build.cli.context import Context, pass_context
@@ -10,8 +8,6 @@ from scenery_build.cli.stage import StageOptions, running, stage_options
 from scenery_build.cli.tile import OutputOptions, output_options, tile_and_summarise, tile_request
 from scenery_build.errors import SceneryError, SettingsError
 from scenery_build.geometry.grid import Area
-
-log = logging.getLogger(__name__)
 
 
 @click.command()
@@ -36,7 +32,9 @@ def build(
       scenery-build --config oahu.toml build
     """
     from scenery_build.cli.verify import checked, print_report
-    from scenery_build.ingest.run import ingest
+    from scenery_build.ingest.claims import settle_project
+    from scenery_build.ingest.run import Ingester
+    from scenery_build.settings.project import PROJECT_FILE
 
     if not context.project.sources:
         raise SettingsError(
@@ -44,18 +42,15 @@ def build(
         )
     request = tile_request(context, area, output)
     with running(context, context.open_store(create=True), stage, output.no_objects) as run:
-        named = set()
+        ingester, reports = Ingester(run.store, stage.jobs), []
         for source in context.project.sources:
             with run.report.timing(f"ingest {source.kind}"):
-                report = ingest(run.store, source.kind, source.paths, source.options)
+                reports.append(report := ingester.ingest(source.kind, source.paths, source.options))
             run.report.errors += map(str, report.failures)
             for outcome in report.outcomes:
                 click.echo(str(outcome))
-                named.add((outcome.kind, outcome.name))
                 run.report.repair_counts.update(outcome.notes.repair_counts if outcome.notes else {})
-        for stored in run.store.sources():
-            if (stored.kind, stored.name) not in named:
-                log.warning("The %s source %s is in the store from before, and is used too.", stored.kind, stored.name)
+        settle_project(run.store, context.config or PROJECT_FILE, reports)
         tile_and_summarise(run, request)
         if not no_verify and run.report.counts["triangles"]:
             with run.report.timing("verify"):

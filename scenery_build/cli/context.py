@@ -28,11 +28,12 @@ class Context:
         """Whether the user named one, or the default one exists."""
         return bool(self.db) or "://" in self.project.db or Path(self.project.db).exists()
 
-    def open_store(self, *, create: bool = False) -> "Store":
+    def open_store(self, *, create: bool = False, read_only: bool = False) -> "Store":
         """The store, open until the command ends."""
         from scenery_build.store import open_store
 
-        return click.get_current_context().with_resource(open_store(self.db or self.project.db, create=create))
+        store = open_store(self.db or self.project.db, create=create, read_only=read_only)
+        return click.get_current_context().with_resource(store)
 
 
 pass_context = click.make_pass_decorator(Context)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from scenery_build.cli.context import Context, pass_context
-from scenery_build.cli.options import Command, bounds_option
+from scenery_build.cli.options import Command, bounds_option, jobs_option
 from scenery_build.geometry.grid import Box
 
 _KINDS = ("osm", "coastline", "landcover", "dem", "airports", "patches")
@@ -23,6 +23,7 @@ _bounds_option = bounds_option("Store only what the tiles of this area need. [de
 
 def _source_options(command: Command) -> Command:
     for add in (
+        jobs_option,
         click.option("--name", help="Replace the source of this name, rather than the one from the same path."),
         click.option("--credit", metavar="TEXT", help="The credit that its licence asks for. [default: by file name]"),
         click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path)),
@@ -52,11 +53,14 @@ def ingest() -> None:
 @_placement_options
 @_source_options
 def osm(**arguments: Any) -> None:
-    """Roads, railways, water and land use, from PBF, XML or Geofabrik's shapefiles.
+    """Roads, water, land use and buildings, from PBF, XML or Geofabrik's shapefiles.
+
+    Change files (.osc, .osc.gz) that follow an extract are applied to it, in order.
 
     \b
     Example:
       scenery-build ingest osm hawaii-latest.osm.pbf
+      scenery-build ingest osm hawaii.osm.pbf 435.osc.gz 436.osc.gz
     """
     _run("osm", **arguments)
 
@@ -158,12 +162,15 @@ def remove(context: Context, kind: str, sources: tuple[str, ...]) -> None:
 
 @pass_context
 def _run(context: Context, /, kind: str, paths: tuple[Path, ...], bounds: tuple[Box, ...] = (), **options: Any) -> None:
-    from scenery_build.ingest import run
+    from scenery_build.ingest.claims import claim_by_hand
+    from scenery_build.ingest.run import Ingester
     from scenery_build.model.sources import SourceKind
     from scenery_build.settings.sources import IngestOptions
 
     options["bounds"] = bounds[0].sides() if bounds else None
-    report = run.ingest(context.open_store(create=True), SourceKind(kind), paths, IngestOptions(**options))
+    store, jobs = context.open_store(create=True), options.pop("jobs")
+    report = Ingester(store, jobs).ingest(SourceKind(kind), paths, IngestOptions(**options))
+    claim_by_hand(store, report)
     for outcome in report.outcomes:
         click.echo(outcome)
     report.raise_failures()

@@ -12,6 +12,7 @@ import click
 
 from scenery_build import __version__
 from scenery_build.cli.context import Context
+from scenery_build.cli.passwords import without_stray_passwords
 from scenery_build.errors import SceneryError, raise_any_interrupt
 
 # Each is the function of that name in the module of that name.
@@ -41,6 +42,9 @@ class _Commands(click.Group):
             return None
         command: click.Command = getattr(importlib.import_module(f"scenery_build.cli.{cmd_name}"), cmd_name)
         return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, without_stray_passwords(args, COMMANDS))
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

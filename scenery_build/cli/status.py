@@ -30,16 +30,15 @@ def status(context: Context, as_json: bool) -> None:
     Example:
       scenery-build --db oahu.gpkg status
     """
-    from scenery_build.store.summary import summarised
+    from scenery_build.store.summary import summarise_store
 
-    store = context.open_store()
-    summary = summarised(store)
+    store = context.open_store(read_only=True)
+    summary = summarise_store(store)
     if as_json:
         click.echo(json.dumps({"store": str(store), **_as_json(summary)}, indent=2))
     else:
-        click.echo(
-            "\n".join([f"Store: {click.format_filename(str(store))}", *_source_lines(summary), *_cover_lines(summary)])
-        )
+        lines = *_source_lines(summary), *_cover_lines(summary), *_upgrade_lines(summary)
+        click.echo("\n".join([f"Store: {click.format_filename(str(store))}", *lines]))
 
 
 def _source_lines(summary: "StoreSummary") -> Iterator[str]:
@@ -58,10 +57,19 @@ def _cover_lines(summary: "StoreSummary") -> Iterator[str]:
     if summary.covered:
         yield "\nCoverage, in one-degree cells and their quads"
     for topic, cells in summary.covered.items():
-        yield f"  {topic:10} {len(cells):6,} in {_listed(_quad_names(cells))}"
+        yield f"  {topic:13} {len(cells):6,} in {_listed(_quad_names(cells))}"
     for topic, cells in summary.land_without.items():
         if cells:
             yield f"\nLand with no {_RASTER_NAMES[topic]}: {_listed(_names(cells))}"
+
+
+def _upgrade_lines(summary: "StoreSummary") -> Iterator[str]:
+    from scenery_build.store.summary import GAINS
+
+    if summary.to_ingest_again:
+        yield "\nStored by 0.1.0. These still build; ingest them again, as `build` does by itself, to gain:"
+    for kind, sources in groupby(summary.to_ingest_again, lambda source: source.kind):
+        yield f"  {kind:10} {GAINS[kind]}: {_listed([source.name for source in sources])}"
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -89,6 +97,7 @@ def _as_json(summary: "StoreSummary") -> dict[str, object]:
             }
             for source, rows in summary.sources
         ],
+        "ingest_again": [{"kind": source.kind, "name": source.name} for source in summary.to_ingest_again],
         "coverage": {
             topic: {"quads": _quad_names(cells), "cells": _names(cells)} for topic, cells in summary.covered.items()
         },

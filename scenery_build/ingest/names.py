@@ -7,7 +7,6 @@ from pathlib import Path
 import msgspec
 from xxhash import xxh3_64_hexdigest, xxh3_128
 
-from scenery_build import __version__
 from scenery_build.errors import InputError
 from scenery_build.ingest.paths import InputFile
 from scenery_build.settings.sources import IngestOptions
@@ -31,6 +30,7 @@ def place_tag(path: Path, store_address: str) -> str:
 
 
 def file_name(source: str) -> str:
+    """A source's name without its `place_tag`."""
     return source.rpartition(SEPARATOR)[0] or source
 
 
@@ -40,16 +40,17 @@ def tag_of(source: str) -> str:
 
 
 class Fingerprints:
-    """Of files' bytes, together with the options, the table that they name and the program's version."""
+    """Of files' bytes, together with the options, the table that they name and the code that reads them."""
 
-    def __init__(self, options: IngestOptions, table: object) -> None:
+    def __init__(self, options: IngestOptions, table: object, code_digest: str) -> None:
         plain = msgspec.structs.replace(options, rules=None, legend=None, name=None)
-        self._settings = msgspec.json.encode([__version__, plain, table])
+        self._settings = msgspec.json.encode([code_digest, plain, table])
         # An archive is read once, however many sources it holds.
         self._digest_of = functools.cache(_file_digest)
 
-    def of(self, files: tuple[InputFile, ...]) -> str:
-        digest = xxh3_128(self._settings)
+    def of(self, files: tuple[InputFile, ...], priority: int) -> str:
+        """Raises InputError if one cannot be read."""
+        digest = xxh3_128(b"%d%b" % (priority, self._settings))
         for file in files:
             for part in (file, *file.sidecars):
                 digest.update(os.fsencode(part.name) + self._digest_of(part.path))

@@ -1,18 +1,18 @@
 """The reader for each kind of source. Each is imported when it is needed, since their libraries are slow to load."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.report import Notes
-from scenery_build.model.features import Features
-from scenery_build.model.rasters import Block
-from scenery_build.model.records import PlaceRecord
 from scenery_build.model.sources import SourceKind
+from scenery_build.runtime.code_digest import code_digest
 from scenery_build.settings.sources import IngestOptions
+from scenery_build.store.rows import Content
 
 Dataset = tuple[InputFile, ...]  # files that are read together as one source, which the first one names
-Item = Features | Block | PlaceRecord
+Item = Content
 
 
 class SourceReader(NamedTuple):
@@ -21,14 +21,22 @@ class SourceReader(NamedTuple):
     wanted: str  # what it looks for in a folder
     table: object = None  # the rules or legend that its result depends on
 
+    @property
+    def code_digest(self) -> str:
+        """Of the code and the shipped tables that decide what is stored, and not those of the other readers."""
+        read = getattr(self.read, "func", self.read)  # within a partial
+        modules = {self.datasets.__module__, read.__module__} - {__name__}
+        return code_digest(*sorted(modules), "scenery_build.ingest.credits", "scenery_build.store.writer")
 
-def reader_for(kind: SourceKind, options: IngestOptions) -> SourceReader:
+
+def reader_for(kind: SourceKind, options: IngestOptions, jobs: int = 1) -> SourceReader:
+    """`jobs` is how many processes it may use on one file."""
     match kind:
         case SourceKind.OSM:
             from scenery_build.ingest.osm import osm_datasets, read_osm
             from scenery_build.settings.rules import load_rules
 
-            return SourceReader(osm_datasets, read_osm, "OSM file", load_rules(options.rules))
+            return SourceReader(osm_datasets, partial(read_osm, jobs=jobs), "OSM file", load_rules(options.rules))
         case SourceKind.COASTLINE:
             from scenery_build.ingest.coastline import coastline_datasets, read_coastline
 

@@ -36,7 +36,14 @@ class Notes:
         if self.repair_counts[repair.code] <= MAX_LISTED_REPAIRS:
             self.repairs.append(repair)
 
+    def add_repairs(self, other: "Notes") -> None:
+        """Takes over those of a part of the same file."""
+        for repair in other.repairs:
+            self.repaired(repair)
+        self.repair_counts += other.repair_counts - Counter(repair.code for repair in other.repairs)
+
     def log(self, label: str) -> None:
+        """Warnings are always shown, and repairs with -v."""
         for repair in self.repairs:
             _log.debug("%s: %s: %s %s", label, repair.where, repair.code, repair.detail)
         for warning in self.warnings:
@@ -52,13 +59,15 @@ class IngestProgress:
     """A line now and then, which reads as well in a nightly log as on a terminal."""
 
     def __init__(self, file_count: int) -> None:
-        self._file_count, self._last_s = file_count, time.monotonic()
+        self._file_count, self._number, self._last_s = file_count, 0, time.monotonic()
 
-    def shown(self, items: Iterable[_Item], number: int, label: str, notes: Notes) -> Iterator[_Item]:
+    def shown(self, items: Iterable[_Item], label: str, notes: Notes) -> Iterator[_Item]:
+        """The same items, which are those of the next file."""
+        self._number += 1
         for item in items:
             if time.monotonic() - self._last_s > _PROGRESS_EVERY_S:
                 self._last_s = time.monotonic()
-                _log.info("File %d of %d, %s: so far %s", number, self._file_count, label, notes)
+                _log.info("File %d of %d, %s: so far %s", self._number, self._file_count, label, notes)
             yield item
 
 
@@ -75,6 +84,7 @@ class Outcome:
 
 @dataclass
 class IngestReport:
+    kind: SourceKind
     outcomes: list[Outcome] = field(default_factory=list)
     failures: list[InputError] = field(default_factory=list)
 

@@ -1,65 +1,76 @@
-"""Reads sources into the store, one transaction each."""
+"""Finds the sources that some paths hold, and loads those that have changed."""
 
 import itertools
 import logging
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from scenery_build.errors import InputError, SettingsError, StoreError
 from scenery_build.ingest import names
-from scenery_build.ingest.checks import checked
-from scenery_build.ingest.checks.known import Known
-from scenery_build.ingest.credits import credit_for
 from scenery_build.ingest.finding import find_files
+from scenery_build.ingest.loading import Load, load_all
+from scenery_build.ingest.patch_order import PatchOrder
 from scenery_build.ingest.paths import InputFile, close_archives
-from scenery_build.ingest.readers import Dataset, Item, SourceReader, reader_for
-from scenery_build.ingest.report import IngestProgress, IngestReport, Notes, Outcome
-from scenery_build.model.features import Features
-from scenery_build.model.rasters import Block
+from scenery_build.ingest.readers import Dataset, SourceReader, reader_for
+from scenery_build.ingest.report import IngestReport, Outcome
 from scenery_build.model.sources import Source, SourceKind
+from scenery_build.runtime.workers import all_cores
 from scenery_build.settings.sources import IngestOptions
-from scenery_build.store import Store, Writer
+from scenery_build.store import Store
 
 _log = logging.getLogger(__name__)
 
 
-def ingest(store: Store, kind: SourceKind, paths: Sequence[Path], options: IngestOptions) -> IngestReport:
-    """A file that is bad changes nothing and is listed in the report; one that is unchanged is skipped."""
-    try:
-        return _ingest(store, kind, paths, options)
-    finally:
-        close_archives()
+class Ingester:
+    """For one command, which may name several groups of paths. With `jobs` None it uses all cores."""
 
+    def __init__(self, store: Store, jobs: int | None = 1) -> None:
+        self._store, self._jobs, self._patch_order = store, jobs or all_cores(), PatchOrder(store)
 
-def _ingest(store: Store, kind: SourceKind, paths: Sequence[Path], options: IngestOptions) -> IngestReport:
-    report, reader = IngestReport(), reader_for(kind, options)
-    found = find_files(paths, report.failures)
-    datasets = _datasets(found, reader, report)
-    if options.name and len(datasets) > 1:
-        raise SettingsError(f"--name names one source, and these paths hold {len(datasets)}. Give them one at a time.")
-    stored = {source.name: source.fingerprint for source in store.sources() if source.kind == kind}
-    fingerprints, known = names.Fingerprints(options, reader.table), Known(store)
-    progress = IngestProgress(len(datasets))
-    for number, files in enumerate(datasets, 1):
-        name, label = options.name or names.source_name(files[0], store.address), str(files[0])
+    def ingest(self, kind: SourceKind, paths: Sequence[Path], options: IngestOptions) -> IngestReport:
+        """A file that is bad changes nothing and is listed in the report; one that is unchanged is skipped."""
+        report, reader = IngestReport(kind), reader_for(kind, options)
+        stored = {source.name: source.fingerprint for source in self._store.sources() if source.kind == kind}
         try:
-            _check_spelling(files[0])
-            source, notes = Source(kind, name, fingerprints.of(files), priority=options.priority), None
-            if stored.get(name) != source.fingerprint:
-                notes = Notes(credit=credit_for(files[0].name))
-                items = checked(reader.read(files, options, notes), known, source, files[0], notes)
-                _store(store, source, progress.shown(items, number, label, notes), options, notes)
-                notes.log(label)
-            report.outcomes.append(Outcome(kind, name, label, notes))
-        except InputError as error:
-            report.failures.append(error)
-    if not (report.failures or options.name):
-        _remove_lost_members(store, kind, found, stored)
-    if not options.name:
-        _warn_of_namesakes(report, stored)
-    return report
+            found = find_files(paths, report.failures)
+            loads = self._loads(_datasets(found, reader, report), reader, options, report)
+            changed = [load for load in loads if stored.get(load.source.name) != load.source.fingerprint]
+            outcomes = {source.name: Outcome(kind, source.name, str(files[0]), None) for source, files in loads}
+            for (source, files), result in load_all(self._store, kind, changed, options, self._jobs):
+                if isinstance(result, InputError):
+                    report.failures.append(result)
+                    del outcomes[source.name]
+                else:
+                    result.log(str(files[0]))
+                    outcomes[source.name].notes = result
+        finally:
+            close_archives()
+        report.outcomes += outcomes.values()
+        if not (report.failures or options.name):
+            _remove_lost_members(self._store, kind, found, stored)
+        if not options.name:
+            _warn_of_namesakes(report, stored)
+        return report
+
+    def _loads(
+        self, datasets: list[Dataset], reader: SourceReader, options: IngestOptions, report: IngestReport
+    ) -> list[Load]:
+        if options.name and len(datasets) > 1:
+            raise SettingsError(
+                f"--name names one source, and these paths hold {len(datasets)}. Give them one at a time."
+            )
+        loads, fingerprints = {}, names.Fingerprints(options, reader.table, reader.code_digest)
+        for files in datasets:
+            name = options.name or names.source_name(files[0], self._store.address)
+            priority = self._patch_order.next_place(name) if report.kind == SourceKind.PATCHES else options.priority
+            try:
+                _check_spelling(files[0])
+                loads[name] = Load(
+                    Source(report.kind, name, fingerprints.of(files, priority), priority=priority), files
+                )
+            except InputError as error:
+                report.failures.append(error)
+        return list(loads.values())
 
 
 def remove(store: Store, kind: SourceKind, what: str) -> list[str]:
@@ -79,10 +90,12 @@ def remove(store: Store, kind: SourceKind, what: str) -> list[str]:
 
 
 def _datasets(found: dict[Path, list[InputFile]], reader: SourceReader, report: IngestReport) -> list[Dataset]:
-    every = sorted(itertools.chain(*found.values()), key=lambda file: file.named)
+    every = list(itertools.chain(*found.values()))
+    named = {file.place: file for file in every if file.named}
     # A shell's * names a shapefile's .dbf as well as its .shp.
     sidecars = {sidecar.place for file in every for sidecar in file.sidecars}
-    datasets = reader.datasets(list({file.place: file for file in every if file.place not in sidecars}.values()))
+    distinct = {file.place: named.get(file.place, file) for file in every if file.place not in sidecars}
+    datasets = reader.datasets(list(distinct.values()))
     used = {file.place for file in itertools.chain(*datasets)}
     for path, own in found.items():
         if not any(file.named or file.place in used for file in own):
@@ -95,24 +108,6 @@ def _check_spelling(file: InputFile) -> None:
     path = file.place
     if (shown := path.encode(errors="replace").decode()) != path:
         raise InputError(f"{shown} has a letter that is not UTF-8 in its path. Rename it.")
-
-
-def _store(store: Store, source: Source, items: Iterator[Item], options: IngestOptions, notes: Notes) -> None:
-    with store.replacing(source) as writer:
-        for item_type, group in itertools.groupby(items, type):
-            _write(writer, item_type, group)
-        credit = notes.credit if options.credit is None else options.credit
-        writer.source = replace(source, credit=credit, legend=notes.legend, extent=notes.extent)
-
-
-def _write(writer: Writer, item_type: type, items: Iterable[Any]) -> None:
-    if item_type is Features:
-        for features in items:
-            writer.add_features(features)
-    elif item_type is Block:
-        writer.add_blocks(items)
-    else:
-        writer.add_records(items)
 
 
 def _remove_lost_members(

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple
+from xml.sax.saxutils import escape, quoteattr
 
 import fiona
 import numpy as np
@@ -22,6 +23,11 @@ from scenery_build.ingest.shape_index import ShapeIndex
 
 PIECE = "piece"  # the kind of a share of a very large polygon, which may be empty
 _TABLE_START = struct.Struct("<4xIHH")
+_FIELD_TYPES = {
+    "bool": 'type="Integer" subtype="Boolean"',
+    "float": 'type="Real"',
+    **dict.fromkeys(("int", "int16", "int32", "int64"), 'type="Integer64"'),
+}
 
 
 class Content(NamedTuple):
@@ -60,12 +66,30 @@ def open_collection(file: InputFile) -> Iterator[Any]:
                 if file.suffix == ".gpkg" and len(fiona.listlayers(path)) > 1:
                     raise InputError(f"{file} has several layers. Save the one that you want to a file of its own.")
                 with fiona.open(path) as collection:
+                    if "json" not in collection.schema["properties"].values():
+                        yield collection
+                        return
+                    view = _with_json_as_text(collection)
+                with (
+                    fiona.io.MemoryFile(view.encode(), ext=".vrt") as view_file,
+                    fiona.open(view_file.name, allow_unsupported_drivers=True) as collection,
+                ):
                     yield collection
         except (fiona.errors.FionaError, fiona._err.CPLE_BaseError, UnicodeError) as error:
             cause = str(error.__cause__ or error).replace(str(path), file.name).rstrip(".")
             raise InputError(
                 f"{file} is damaged, or is not a shapefile or GeoJSON (GDAL: {cause}). Check the file."
             ) from error
+
+
+def _with_json_as_text(collection: Any) -> str:
+    """A view of it. GDAL calls a column JSON if it mixes 7 with "7a", and fiona then fails on what is not JSON."""
+    fields = "".join(
+        f"<Field name={quoteattr(name)} {_FIELD_TYPES.get(kind.partition(':')[0], '')}/>"
+        for name, kind in collection.schema["properties"].items()
+    )
+    source = f"<SrcDataSource>{escape(collection.path)}</SrcDataSource><SrcLayer>{escape(collection.name)}</SrcLayer>"
+    return f'<OGRVRTDataSource><OGRVRTLayer name="view">{source}{fields}</OGRVRTLayer></OGRVRTDataSource>'
 
 
 def contents(collection: Any, file: InputFile, reading: Reading) -> Iterator[tuple[int, Content]]:

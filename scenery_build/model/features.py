@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from scenery_build.geometry.arrays import Array, Bools, Geometries, Ints
 from scenery_build.model.layers import EMPTY_VALUES, Layer
 
-__all__ = ["Features", "Layer", "attribute_column"]
+__all__ = ["Editions", "Features", "Layer", "attribute_column"]
 
 _DTYPES: dict[type, type] = {str: object, bytes: object, bool: np.bool_, int: np.int64, float: np.float64}
 
@@ -57,6 +58,15 @@ class Features:
 
         names = sorted({name for part in parts for name in part.attributes})
         return cls(whole("layer"), whole("key"), whole("geometry"), {name: whole(name) for name in names})
+
+
+class Editions(NamedTuple):
+    """Some of the OSM objects that a source holds, whether or not they gave features."""
+
+    kind: str  # "node", "way" or "relation"
+    ids: Ints
+    versions: Ints  # 0 if unknown
+    is_whole: Bools  # the source has all its nodes or members
 
 
 def attribute_column(name: str, count: int, values: object) -> Array:

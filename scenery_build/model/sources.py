@@ -20,13 +20,19 @@ class SourceKind(StrEnum):
 class Source:
     kind: SourceKind
     name: str  # with no folder in it; ingesting the same kind and name again replaces the source
-    fingerprint: str  # of the file's bytes, the options and the program's version
+    fingerprint: str  # of the file's bytes, the options and the code that read it
     credit: str = ""  # what its licence asks to be shown
     priority: int = 0  # among rasters the higher wins, then the finer
     legend: dict[int, str] = field(default_factory=dict)  # land cover class to material
-    extent: Box | None = (
-        None  # of a water file, or a coast with bounds: outside it, the source says nothing about land or sea
-    )
+    # Of a water file, or a coast with bounds: outside it, the source says nothing about land or sea.
+    extent: Box | None = None
+    samples_digest: int = 0  # of a raster; the store sets it
+    from_version_1: bool = False  # it has not been ingested since the store was migrated
+
+    @property
+    def precedence(self) -> tuple[int, str, int, str]:
+        """Among rasters of one lattice the lowest wins. Their folders, which may be renamed, are the last resort."""
+        return -self.priority, "".join(self.name.partition("@")[:2]), self.samples_digest, self.name
 
 
 class Repair(NamedTuple):

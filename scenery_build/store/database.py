@@ -77,7 +77,8 @@ class Database(ABC):
         _OPEN.add(self)
 
     def close(self) -> None:
-        self._engine.dispose()
+        """Closes the connections that lie idle. It can still be used."""
+        self._engine.pool.dispose()
 
     def exists(self, connection: Connection) -> bool:
         """Raises StoreError if something else is in the store's place."""
@@ -153,6 +154,14 @@ class Database(ABC):
     @abstractmethod
     def redefine_layer(self, connection: Connection, table: Table, columns: set[str]) -> None:
         """Sees to it that rows can be added to a table with these columns without naming any attribute."""
+
+    @abstractmethod
+    def repack_rasters(self, connection: Connection, table: Table) -> None:
+        """Compresses the blocks that version 1 wrote."""
+
+    @abstractmethod
+    def release_space(self) -> None:
+        """Gives back to the disk what a migration has freed. It is not within a transaction."""
 
     @abstractmethod
     def install_views(self, connection: Connection) -> None:

@@ -7,15 +7,32 @@ from sqlalchemy import Connection, Table, delete, insert, select, update
 from scenery_build.store.footprints import Footprint
 
 _BATCH_ROWS = 10_000
+_NO_SOURCE = 0
+
+
 # Plain SQL, which both databases take: compiling it for each layer would cost more than running it.
-_COPIES = """SELECT fid FROM {layer} AS this WHERE key IN (
-    SELECT ours.key FROM {layer} AS ours JOIN {layer} AS twin ON twin.key = ours.key AND twin.fid <> ours.fid
-    WHERE ours.source_id = {source_id:d})"""
-_RIVALS = """SELECT 1 FROM {layer} AS rival WHERE rival.key = this.key
-    AND (rival.vertices, rival.digest, rival.fid) > (this.vertices, this.digest, this.fid)"""
-_NEWLY_BEATEN = f"{_COPIES} AND NOT duplicate AND EXISTS ({_RIVALS})"
-_NO_LONGER_BEATEN = f"""{_COPIES} AND duplicate
-    AND (source_id = {{source_id:d}} OR NOT EXISTS ({_RIVALS} AND rival.source_id <> {{source_id:d}}))"""
+def _object_of(row: str) -> str:
+    """way/7, for the key way/7+3 too."""
+    suffix = f"ltrim({row}.key, 'abcdefghijklmnopqrstuvwxyz/0123456789')"
+    return f"substr({row}.key, 1, length({row}.key) - length({suffix}))"
+
+
+def _is_current(row: str, leaving_id: int) -> str:
+    return f"""{row}.source_id <> {leaving_id:d} AND NOT EXISTS (SELECT 1 FROM superseded
+        WHERE object = {_object_of(row)} AND superseded.source_id = {row}.source_id AND by_id <> {leaving_id:d})"""
+
+
+def _wrongly_flagged(layer: str, source_id: int, older_ids: list[int], leaving_id: int) -> str:
+    """Among the rows that this source can affect. Of current copies, that with most vertices wins."""
+    keys = f"""SELECT ours.key FROM {layer} AS ours JOIN {layer} AS twin ON twin.key = ours.key AND twin.fid <> ours.fid
+        WHERE ours.source_id = {source_id:d}"""
+    if older_ids:
+        keys += f""" UNION SELECT key FROM {layer} AS older WHERE source_id IN ({", ".join(map(str, older_ids))})
+            AND {_object_of("older")} IN (SELECT object FROM superseded WHERE {source_id:d} IN (source_id, by_id))"""
+    rivals = f"""SELECT 1 FROM {layer} AS rival WHERE rival.key = this.key AND {_is_current("rival", leaving_id)}
+        AND (rival.vertices, rival.digest, rival.fid) > (this.vertices, this.digest, this.fid)"""
+    is_beaten = f"source_id <> {leaving_id:d} AND (NOT ({_is_current('this', leaving_id)}) OR EXISTS ({rivals}))"
+    return f"SELECT fid, duplicate FROM {layer} AS this WHERE key IN ({keys}) AND duplicate <> ({is_beaten})"
 
 
 class Duplicates:
@@ -24,23 +41,21 @@ class Duplicates:
     def __init__(self, connection: Connection, layer: Table, footprints: Table) -> None:
         self._connection, self._layer, self._footprints = connection, layer, footprints
 
-    def before_deleting(self, source_id: int) -> None:
-        self._flag(_NO_LONGER_BEATEN, source_id, duplicate=False)
+    def settle(self, source_id: int, older_ids: list[int], *, is_leaving: bool) -> None:
+        """Call it after a source's rows are added, or before they are deleted. `older_ids` are from EditionLists."""
+        query = _wrongly_flagged(self._layer.name, source_id, older_ids, source_id if is_leaving else _NO_SOURCE)
+        found = self._connection.exec_driver_sql(query).all()
+        for was_flagged in (False, True):
+            if fids := [fid for fid, flag in found if flag == was_flagged]:
+                self._flag(fids, duplicate=not was_flagged)
 
-    def after_adding(self, source_id: int) -> None:
-        self._flag(_NEWLY_BEATEN, source_id, duplicate=True)
-
-    def _flag(self, query: str, source_id: int, *, duplicate: bool) -> None:
+    def _flag(self, fids: list[int], *, duplicate: bool) -> None:
         layer, footprints, run = self._layer, self._footprints, self._connection.execute
-        found = self._connection.exec_driver_sql(query.format(layer=layer.name, source_id=source_id))
-        fids = np.fromiter(found.scalars(), np.int64)
-        if not len(fids):
-            return
         cancelling_row = footprints.c.source_id.is_(None) & (footprints.c.topic == layer.name)
         cancelling = Footprint(run(select(footprints.c.degrees).where(cancelling_row)).scalar() or b"")
         sign = -1 if duplicate else 1
         for start in range(0, len(fids), _BATCH_ROWS):
-            batch = layer.c.fid.in_(fids[start : start + _BATCH_ROWS].tolist())
+            batch = layer.c.fid.in_(fids[start : start + _BATCH_ROWS])
             vertices, digests, wkb = zip(*run(select(*layer.c["vertices", "digest", "geom"]).where(batch)), strict=True)
             boxes = shapely.bounds(shapely.from_wkb(np.array(wkb, object)))
             cancelling.add_digests(boxes, sign * np.array(digests, np.int64))

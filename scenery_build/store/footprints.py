@@ -44,6 +44,15 @@ def total(packed: Iterable[bytes], column: str) -> Array:
     return sums.reshape(GLOBE_SHAPE)
 
 
+def ordered_digests(packed: Iterable[bytes]) -> Array:
+    """As the total of "digest", but each degree's also depends on the order of the footprints that have it."""
+    entries = np.frombuffer(b"".join(packed), _ENTRY)
+    entries = entries[np.argsort(entries["degree"], kind="stable")]
+    place = np.arange(len(entries)) - np.searchsorted(entries["degree"], entries["degree"])
+    entries["digest"] *= (2 * place + 1).astype(np.uint64)
+    return total([entries.tobytes()], "digest")
+
+
 def _degrees_under(boxes: Floats) -> tuple[Ints, Ints]:
     """Pairs of a row and a degree. A box that merely ends on a degree's edge is not over that degree."""
     origin, last = np.array([180, 90]), np.array([359, 179])

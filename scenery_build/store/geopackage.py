@@ -1,16 +1,16 @@
 """The embedded store: one SQLite file that follows OGC GeoPackage 1.3."""
 
 import logging
+import os
 import sqlite3
 import struct
 import time
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-import deflate
-import numpy as np
 from sqlalchemy import ColumnElement, Connection, Executable, Integer, LargeBinary, Table, func, text
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import DBAPIError
@@ -21,6 +21,7 @@ from scenery_build.geometry.arrays import Array, Floats
 from scenery_build.model.rasters import Block
 from scenery_build.runtime.files import shipped
 from scenery_build.store.database import WAITING, Database, Loader, driver_of
+from scenery_build.store.raster_blob import decode_blob, encode_blob
 from scenery_build.store.rtree import RTree
 from scenery_build.store.schema import WGS84_SRID, Schema
 
@@ -28,7 +29,6 @@ log = logging.getLogger(__name__)
 
 # Magic, version, flags (little-endian, no envelope) and SRID. WKB follows.
 _GEOMETRY_HEADER = struct.pack("<2sBBi", b"GP", 0, 1, WGS84_SRID)
-_RASTER_HEADER = struct.Struct("<3s?H")  # NumPy's name of the type, whether it is deflated, samples on a side
 # Readers wait only while another connection recovers or closes the log. Ctrl-C cannot interrupt this wait.
 _BUSY_TIMEOUT_S = 5
 # With a write-ahead log, NORMAL can lose the last commits to a power cut but cannot corrupt the file.
@@ -72,10 +72,17 @@ class GeoPackage(Database):
             raise self._failure(error) from None
 
     def _connect(self) -> sqlite3.Connection:
-        uri = f"{self._path.as_uri()}?mode={self._mode}"
+        uri = f"{self._path.as_uri()}?{self._access()}"
         connection = sqlite3.connect(uri, _BUSY_TIMEOUT_S, uri=True, check_same_thread=False)
         self._patiently(lambda: connection.executescript(_SESSION))
         return connection
+
+    def _access(self) -> str:
+        real = self._path.resolve()
+        if not real.exists() or all(map(_is_writable, (real, real.parent))):
+            return f"mode={self._mode}"
+        # A reader needs the log's side files, which cannot be made here. Without them, nobody is writing.
+        return "mode=ro" if real.with_name(f"{real.name}-wal").exists() else "mode=ro&immutable=1"
 
     def _failure(self, error: Exception) -> StoreError:
         if _error_code(error) == sqlite3.SQLITE_CORRUPT:
@@ -147,19 +154,29 @@ class GeoPackage(Database):
         return table.c.fid.in_(text(f"SELECT id FROM rtree_{table.name}_geom WHERE {overlap}").columns(id=Integer))
 
     def encode_raster(self, block: Block, samples: Array) -> bytes:
-        # Classes shrink tenfold. Heights hardly do, and are read far more often.
-        deflated = samples.dtype.kind == "u" and samples.size > 1
-        body = deflate.deflate_compress(samples, 1) if deflated else samples.tobytes()
-        return _RASTER_HEADER.pack(samples.dtype.str.encode(), deflated, len(samples)) + body
+        return encode_blob(samples)
 
     def decode_raster(self, raster: bytes) -> Array:
         try:
-            type_name, deflated, side = _RASTER_HEADER.unpack_from(raster)
-            dtype, body = np.dtype(type_name), memoryview(raster)[_RASTER_HEADER.size :]
-            plain = deflate.deflate_decompress(body, side * side * dtype.itemsize) if deflated else body
-            return np.frombuffer(plain, dtype).reshape(side, side)
-        except (struct.error, TypeError, ValueError, deflate.DeflateError):
+            return decode_blob(raster)
+        except ValueError:
             raise self._damaged("a raster block cannot be read") from None
+
+    def repack_rasters(self, connection: Connection, table: Table) -> None:
+        run, last_id = connection.exec_driver_sql, -1
+        while rows := run(f"SELECT id, rast FROM {table.name} WHERE id > ? ORDER BY id LIMIT 64", (last_id,)).all():
+            blobs = [(encode_blob(self.decode_raster(raster)), number) for number, raster in rows]
+            run(f"UPDATE {table.name} SET rast = ? WHERE id = ?", blobs)
+            last_id = rows[-1].id
+
+    def release_space(self) -> None:
+        # With no room for a second copy, the free pages stay in the file and are used again.
+        with self.connection() as connection, suppress(DBAPIError):
+            connection.exec_driver_sql("VACUUM")
+
+
+def _is_writable(path: Path) -> bool:
+    return os.access(path, os.W_OK, effective_ids=os.access in os.supports_effective_ids)
 
 
 def _run_script(connection: Connection, script: str) -> None:

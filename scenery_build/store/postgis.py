@@ -127,6 +127,12 @@ class PostGIS(Database):
         changes = (f"ALTER {name} SET DEFAULT {empty_literal(name)}" for name in sorted(columns & EMPTY_VALUES.keys()))
         connection.exec_driver_sql(f"ALTER TABLE {table.name} {', '.join(changes)}")
 
+    def repack_rasters(self, connection: Connection, table: Table) -> None:
+        """The server has compressed them."""
+
+    def release_space(self) -> None:
+        """The server's autovacuum sees to it."""
+
     def install_views(self, connection: Connection) -> None:
         every_layer = "\n    UNION ALL ".join(map(_common_attributes, Layer))
         for script in sorted(shipped("sql/postgis").glob("*.sql")):

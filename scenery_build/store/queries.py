@@ -2,7 +2,7 @@
 
 from functools import cache, cached_property
 
-from sqlalchemy import ColumnElement, Executable, Table, bindparam, func, select
+from sqlalchemy import ColumnElement, Executable, Table, bindparam, func, literal_column, select
 
 from scenery_build.model.layers import Layer
 from scenery_build.store.columns import RECORD_COLUMNS, SOURCE_COLUMNS
@@ -23,7 +23,7 @@ class Queries:
 
     @cached_property
     def sources(self) -> Executable:
-        return select(*self._schema.source.c[SOURCE_COLUMNS])
+        return select(literal_column("*")).select_from(self._schema.source)  # an unmigrated store has fewer columns
 
     @cached_property
     def revision(self) -> Executable:
@@ -31,7 +31,11 @@ class Queries:
 
     @cached_property
     def footprints(self) -> Executable:
-        return select(*self._schema.footprint.c["topic", "degrees"])
+        return select(*self._schema.footprint.c["topic", "degrees", "source_id"])
+
+    @cached_property
+    def claims(self) -> Executable:
+        return select(self._schema.claim)
 
     @cached_property
     def footprints_of_topic(self) -> Executable:

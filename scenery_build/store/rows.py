@@ -1,7 +1,8 @@
 """Features, records and blocks as rows to load, with what each adds to a footprint."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
@@ -10,7 +11,7 @@ from xxhash import xxh3_64_intdigest
 
 from scenery_build.geometry.arrays import Array, Floats, Geometries, Ints
 from scenery_build.geometry.grid import Box
-from scenery_build.model.features import Features
+from scenery_build.model.features import Editions, Features
 from scenery_build.model.layers import EMPTY_VALUES, Layer
 from scenery_build.model.rasters import BLOCK_SIDE, Block
 from scenery_build.model.records import PlaceRecord
@@ -18,8 +19,15 @@ from scenery_build.model.sources import SourceKind
 from scenery_build.store.columns import RECORD_COLUMNS, lattice_text, storable_texts
 from scenery_build.store.samples import NO_DATA, narrowed
 
+_BLOCKS_AT_ONCE = 64
+_RECORDS_AT_ONCE = 2_000
+
+RasterEncoder = Callable[[Block, Array], bytes]
+_Item = TypeVar("_Item")
+
 
 class SpatialRows(NamedTuple):
+    topic: str
     columns: dict[str, Sequence[Any]]  # by name, but for fid, source_id and geom
     wkb: list[bytes]
     bounds: Floats  # of each geometry
@@ -37,12 +45,45 @@ class BlockRow(NamedTuple):
     sample_count: int
 
 
+Content = Features | Block | PlaceRecord | Editions | SpatialRows
+Prepared = SpatialRows | list[BlockRow] | Editions
+
+
+def prepare_rows(kind: SourceKind, items: Iterable[Content], encode_raster: RasterEncoder) -> Iterator[Prepared]:
+    """All the work that needs no connection, so that another process can do it. The results can be pickled."""
+    for item_type, group in groupby(items, type):
+        run: Iterator[Any] = group
+        if item_type is Features:
+            yield from chain.from_iterable(map(feature_rows, run))
+        elif item_type is Block:
+            yield from _batches((block_row(kind, block, encode_raster) for block in run), _BLOCKS_AT_ONCE)
+        elif item_type is PlaceRecord:
+            for batch in _batches(run, _RECORDS_AT_ONCE):
+                for topic in sorted({record.topic for record in batch}):
+                    yield record_rows([record for record in batch if record.topic == topic])
+        else:
+            yield from run
+
+
+def _batches(items: Iterator[_Item], size: int) -> Iterator[list[_Item]]:
+    while batch := list(islice(items, size)):
+        yield batch
+
+
 def row_digests(rows: Iterable[tuple[Any, ...]]) -> Array:
+    """A uint64 for each."""
     return np.fromiter(map(xxh3_64_intdigest, map(msgspec.msgpack.Encoder().encode, rows)), np.uint64)
 
 
-def feature_rows(layer: Layer, features: Features) -> SpatialRows:
-    """Rows of a layer's table. An attribute that is empty in them all is left to its column's default."""
+def feature_rows(features: Features) -> Iterator[SpatialRows]:
+    """For each layer among them. Those with no geometry are left out."""
+    has_geometry = shapely.get_num_coordinates(features.geometry) > 0
+    for layer in sorted(set(features.layer[has_geometry].tolist())):
+        yield _layer_rows(Layer(layer), features[has_geometry & (features.layer == layer)])
+
+
+def _layer_rows(layer: Layer, features: Features) -> SpatialRows:
+    """An attribute that is empty in them all is left to its column's default."""
     wkb, bounds = _wkb(features.geometry), shapely.bounds(features.geometry)
     columns = {"key": _column_values(features.key)}
     digests = row_digests(zip(columns["key"], wkb, strict=True))
@@ -57,7 +98,7 @@ def feature_rows(layer: Layer, features: Features) -> SpatialRows:
             digests[is_given] = _mixed(digests[is_given], name, _column_values(column[is_given]))
     vertices = shapely.get_num_coordinates(features.geometry)
     columns |= {"duplicate": [0] * len(wkb), "vertices": vertices.tolist(), "digest": digests.view(np.int64).tolist()}
-    return SpatialRows(columns, wkb, bounds, bounds, digests, vertices)
+    return SpatialRows(layer.value, columns, wkb, bounds, bounds, digests, vertices)
 
 
 def _column_values(column: Array) -> Sequence[Any]:
@@ -76,7 +117,7 @@ def _mixed(digests: Array, name: str, values: Sequence[Any]) -> Array:
 
 
 def record_rows(records: list[PlaceRecord]) -> SpatialRows:
-    """A record's geometry is its box, cut at the antimeridian; or a point, if that is all that the box is."""
+    """Of one topic. A record's geometry is its box, cut at the antimeridian; or a point, if the box is no more."""
     _, idents, names, lons, lats, whole_boxes, documents = zip(*records, strict=True)
     numbers = np.column_stack([lons, lats, whole_boxes]) + 0.0
     content = [storable_texts(idents), storable_texts(names), *numbers.T.tolist(), storable_texts(documents)]
@@ -92,10 +133,13 @@ def record_rows(records: list[PlaceRecord]) -> SpatialRows:
     digests = row_digests(zip(*content, strict=True))[np.concatenate(owners)]
     work = np.ones(len(digests), np.int64)
     columns = dict(zip(RECORD_COLUMNS, content, strict=True))
-    return SpatialRows(columns, _wkb(outlines), shapely.bounds(outlines), np.concatenate(parts), digests, work)
+    return SpatialRows(
+        records[0].topic, columns, _wkb(outlines), shapely.bounds(outlines), np.concatenate(parts), digests, work
+    )
 
 
-def block_row(kind: SourceKind, block: Block, encode_raster: Callable[[Block, Array], bytes]) -> BlockRow:
+def block_row(kind: SourceKind, block: Block, encode_raster: RasterEncoder) -> BlockRow:
+    """`encode_raster` is the database's."""
     samples = narrowed(np.asarray(block.values, np.float32 if kind == SourceKind.DEM else np.uint16))
     values = {
         "lattice": lattice_text(block.lattice),

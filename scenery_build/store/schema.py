@@ -77,7 +77,25 @@ class Schema:
             *_required(Text, "kind", "name", "fingerprint", "credit"),
             *_required(_INT64, "priority"),
             *_required(Text, "legend", "extent"),  # JSON
+            _defaulted(_INT64, "samples_digest", "0"),
+            _defaulted(Boolean, "from_version_1", "True"),
             Index("source_name", "kind", "name", unique=True),
+        )
+        self.claim = Table("claim", self.metadata, *_required(Text, "kind", "name", "claimant"))
+        self.edition = Table(
+            "edition",
+            self.metadata,
+            Column("source_id", Integer, nullable=False, index=True),
+            *_required(Text, "kind"),
+            *_required(_INT64, "first_id", "last_id"),
+            *_required(LargeBinary, "ids", "grades"),
+            Index("edition_range", "kind", "last_id", "first_id", "source_id"),
+        )
+        self.superseded = Table(
+            "superseded",
+            self.metadata,
+            Column("object", Text, nullable=False, index=True),  # such as way/7
+            *_required(Integer, "source_id", "by_id"),
         )
         self.footprint = Table(
             "footprint",

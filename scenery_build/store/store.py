@@ -18,9 +18,11 @@ from scenery_build.model.sources import Source, SourceKind
 from scenery_build.store import footprints
 from scenery_build.store.columns import SOURCE_COLUMNS, lattice_of, lattice_text, source_of, storable_texts
 from scenery_build.store.database import Database
+from scenery_build.store.packing import PackingError, pack_bytes, unpack_bytes
 from scenery_build.store.queries import Queries
+from scenery_build.store.rows import Content, Prepared, prepare_rows
 from scenery_build.store.samples import BLOCK_SHAPE, widened
-from scenery_build.store.schema import TOPICS
+from scenery_build.store.schema import RASTER_KINDS, TOPICS
 from scenery_build.store.writer import Writer
 
 _IDENTS_AT_ONCE = 10_000
@@ -56,6 +58,7 @@ class Store:
         return self._database.address
 
     def close(self) -> None:
+        """Lets go of its connections."""
         self._database.close()
 
     @contextmanager
@@ -65,6 +68,10 @@ class Store:
             writer = Writer(self._database, connection, source)
             yield writer
             writer.finish(keep_source=True)
+
+    def prepare(self, kind: SourceKind, items: Iterable[Content]) -> Iterator[Prepared]:
+        """Rows for `Writer.add_prepared`. It writes nothing, so many processes can do it at once."""
+        return prepare_rows(kind, items, self._database.encode_raster)
 
     def remove(self, kind: SourceKind, name: str) -> bool:
         """False if there was no such source."""
@@ -79,7 +86,23 @@ class Store:
 
     def sources(self) -> list[Source]:
         """By kind, then name."""
-        return [source_of(*row) for row in sorted(self._rows(self._queries.sources), key=itemgetter(0, 1))]
+        return sorted(self._sources_by_id().values(), key=lambda source: (source.kind, source.name))
+
+    def claims(self) -> dict[tuple[SourceKind, str], set[str]]:
+        """By the kind and name of each source, all who asked for it: a project file, or a user by hand."""
+        claimants = defaultdict(set)
+        for kind, name, claimant in self._rows(self._queries.claims):
+            claimants[SourceKind(kind), name].add(claimant)
+        return dict(claimants)
+
+    def set_claims(self, claimant: str, sources: Iterable[tuple[SourceKind, str]]) -> None:
+        """These are now all that it asks for."""
+        table = self._database.schema.claim
+        rows = [{"kind": str(kind), "name": storable_texts([name])[0], "claimant": claimant} for kind, name in sources]
+        with self._database.transaction() as connection:
+            connection.execute(table.delete().filter_by(claimant=claimant))
+            if rows:
+                connection.execute(table.insert(), rows)
 
     def features(self, layers: Iterable[str], box: Box) -> Features:
         """Those whose bounding boxes meet a box within -180..180, by layer and key, and each of those once."""
@@ -96,7 +119,7 @@ class Store:
         return parts[0] if len(parts) == 1 else Features.joined(parts)
 
     def blocks(self, kind: SourceKind, lattice: Lattice, columns: range, rows: range) -> list[tuple[Source, Block]]:
-        """Those whose first samples lie in the ranges; by priority descending, then source name, row and column."""
+        """Those whose first samples lie in the ranges; by their sources' precedence, then row and column."""
         found = []
         for column, row, filled, raster, *source in self._rows(
             self._queries.blocks(str(kind)), _ranges(lattice, columns, rows)
@@ -104,7 +127,7 @@ class Store:
             values = widened(self._database.decode_raster(raster))
             mask = filled and np.unpackbits(np.frombuffer(filled, np.uint8)).view(np.bool_).reshape(BLOCK_SHAPE)
             found.append((source_of(*source), Block(lattice, column, row, values, mask)))
-        return sorted(found, key=lambda pair: (-pair[0].priority, pair[0].name, pair[1].row, pair[1].column))
+        return sorted(found, key=lambda pair: (pair[0].precedence, pair[1].row, pair[1].column))
 
     def block_places(self, kind: SourceKind, lattice: Lattice, columns: range, rows: range) -> set[tuple[int, int]]:
         """The first column and row of each of `blocks`, without reading any."""
@@ -122,6 +145,7 @@ class Store:
         ]
 
     def records_named(self, topic: str, idents: Iterable[str]) -> list[tuple[Source, PlaceRecord]]:
+        """Those with any of these identifiers, ordered by content."""
         wanted, query = storable_texts(list(set(idents))), self._queries.records_named(topic)
         batches = (wanted[start : start + _IDENTS_AT_ONCE] for start in range(0, len(wanted), _IDENTS_AT_ONCE))
         return _records(topic, [row for batch in batches for row in self._rows(query, {"idents": batch})])
@@ -135,34 +159,49 @@ class Store:
 
     def coverage(self) -> dict[str, Array]:
         """For each topic, a uint64 digest of the content of the rows over each whole degree; 0 where there is none."""
-        return self._totals("digest")
+        sources, by_topic = self._sources_by_id(), self._footprints()
+        digests = {topic: footprints.total((packed for packed, _ in own), "digest") for topic, own in by_topic.items()}
+        for topic in map(str, RASTER_KINDS):  # where rasters overlap, which one wins is part of the content
+            own = sorted(by_topic[topic], key=lambda row: sources[row[1]].precedence if row[1] in sources else ())
+            digests[topic] = footprints.ordered_digests(packed for packed, _ in own)
+        return digests
 
     def amounts(self) -> dict[str, Ints]:
         """For each topic, about how many vertices, samples or records lie in each whole degree."""
-        return self._totals("work")
+        by_topic = self._footprints()
+        return {topic: footprints.total((packed for packed, _ in own), "work") for topic, own in by_topic.items()}
 
     def holdings(self) -> list[Holding]:
+        """By kind, name and topic."""
         rows = self._rows(self._queries.holdings)
         return sorted(Holding(SourceKind(kind), name, topic, int(count)) for kind, name, topic, count in rows)
 
     def piece(self, stage: str, cell: Cell) -> tuple[bytes, bytes] | None:
-        """Its stamp and payload."""
+        """A stage's stored result, as its stamp and payload. One that is damaged counts as absent."""
         rows = self._rows(self._queries.piece, _piece_key(stage, cell))
-        return tuple(rows[0]) if rows else None
+        try:
+            return (rows[0][0], unpack_bytes(rows[0][1])) if rows else None
+        except PackingError:
+            return None
 
     def stamps(self, stage: str) -> dict[Cell, bytes]:
+        """Of all a stage's stored results."""
         rows = self._rows(self._queries.stamps, {"stage": stage})
         return dict(sorted((Cell(west, south), stamp) for west, south, stamp in rows))
 
     def put_piece(self, stage: str, cell: Cell, stamp: bytes, payload: bytes) -> None:
         """Atomic, but a power cut may undo it."""
-        self._database.upsert_piece({**_piece_key(stage, cell), "stamp": stamp, "payload": payload})
+        self._database.upsert_piece({**_piece_key(stage, cell), "stamp": stamp, "payload": pack_bytes(payload)})
 
-    def _totals(self, column: str) -> dict[str, Array]:
-        packed = defaultdict[str, list[bytes]](list, {topic: [] for topic in TOPICS})
-        for topic, degrees in self._rows(self._queries.footprints):
-            packed[topic].append(degrees)
-        return {topic: footprints.total(parts, column) for topic, parts in packed.items()}
+    def _sources_by_id(self) -> dict[int, Source]:
+        return {number: source_of(*row) for number, *row in self._rows(self._queries.sources)}
+
+    def _footprints(self) -> dict[str, list[tuple[bytes, int]]]:
+        """By topic, each with its source's id."""
+        by_topic = defaultdict[str, list[tuple[bytes, int]]](list, {topic: [] for topic in TOPICS})
+        for topic, degrees, source_id in self._rows(self._queries.footprints):
+            by_topic[topic].append((degrees, source_id))
+        return by_topic
 
 
 def _sides(box: Box) -> dict[str, float]:

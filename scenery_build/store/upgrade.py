@@ -1,11 +1,15 @@
 """Brings a store's tables up to the schema, within one transaction. A new store is one that lacks them all."""
 
+import logging
+
 from sqlalchemy import Connection, delete, insert, select
 from sqlalchemy.schema import CreateColumn
 
 from scenery_build.errors import StoreError
 from scenery_build.store.database import Database
 from scenery_build.store.schema import VERSION
+
+log = logging.getLogger(__name__)
 
 
 def prepare(database: Database, *, create: bool, read_only: bool) -> None:
@@ -20,9 +24,13 @@ def prepare(database: Database, *, create: bool, read_only: bool) -> None:
     with database.transaction() as connection:
         if not database.exists(connection):  # another run may have been first
             database.create_container(connection)
-            _upgrade(database, connection, {"version": VERSION})
-        elif (recorded := _recorded(database, connection)).get("layout") != database.schema.layout:
+            recorded: dict[str, object] = {"version": VERSION}
+        else:
+            recorded = _recorded(database, connection)
+        if recorded.get("layout") != database.schema.layout:
             _upgrade(database, connection, recorded)
+    if recorded["version"] == 1:
+        database.release_space()
 
 
 def _recorded(database: Database, connection: Connection) -> dict[str, object]:
@@ -59,6 +67,10 @@ def _upgrade(database: Database, connection: Connection, recorded: dict[str, obj
 
 def _migrate_from_version_1(database: Database, connection: Connection) -> None:
     """There, every layer had the same attributes, and `off_ground` on an area meant that it was covered."""
+    log.info("Migrating %s to version %d. If this is interrupted, it stays as it was.", database.label, VERSION)
+    connection.execute(delete(database.schema.piece))  # no other version of the program would use them
+    for raster in database.schema.rasters.values():
+        database.repack_rasters(connection, raster)
     for name in sorted(database.schema.layers.keys() & database.table_names(connection)):
         table = database.schema.layers[name]
         if "covered" in table.c and "off_ground" not in table.c:

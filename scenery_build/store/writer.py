@@ -1,28 +1,21 @@
 """Replaces one source's rows, within one transaction."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
-from typing import TypeVar
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
-import shapely
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from scenery_build.model.features import Features, Layer
-from scenery_build.model.rasters import Block
-from scenery_build.model.records import PlaceRecord
+from scenery_build.model.features import Editions
 from scenery_build.model.sources import Source
 from scenery_build.store.columns import source_row
 from scenery_build.store.database import Database, Loader
 from scenery_build.store.duplicates import Duplicates
+from scenery_build.store.editions import EditionLists
 from scenery_build.store.footprints import Footprint
-from scenery_build.store.rows import SpatialRows, block_row, feature_rows, record_rows, row_digests
-
-_BLOCKS_AT_ONCE = 64
-_RECORDS_AT_ONCE = 2_000
-
-Item = TypeVar("Item")
+from scenery_build.store.rows import BlockRow, Content, Prepared, SpatialRows, prepare_rows, row_digests
 
 
 class Writer:
@@ -33,71 +26,74 @@ class Writer:
         self._database, self._connection, self._schema = database, connection, database.schema
         self._loaders: dict[str, Loader] = {}
         self._footprints: dict[tuple[str, str], Footprint] = defaultdict(Footprint)  # by topic and lattice
+        self._samples_digest = 0
         sources, row = self._schema.source, source_row(source)
-        old_id = connection.scalar(select(sources.c.id).filter_by(kind=row["kind"], name=row["name"]))
+        self._key = {"kind": row["kind"], "name": row["name"]}
+        old_id = connection.scalar(select(sources.c.id).filter_by(**self._key))
         self.replaces = old_id is not None
         self._id: int = old_id or (connection.scalar(select(func.max(sources.c.id))) or 0) + 1
+        self._editions = EditionLists(connection, self._schema, self._id)
         if self.replaces:
             self._delete_old_rows()
 
-    def add_features(self, features: Features) -> None:
-        """Those with no geometry are left out."""
-        features = features[shapely.get_num_coordinates(features.geometry) > 0]
-        for layer in sorted(set(features.layer.tolist())):
-            self._load(str(layer), feature_rows(Layer(layer), features[features.layer == layer]))
+    def add(self, items: Iterable[Content]) -> None:
+        """Features with no geometry are left out."""
+        self.add_prepared(prepare_rows(self.source.kind, items, self._database.encode_raster))
 
-    def add_blocks(self, blocks: Iterable[Block]) -> None:
-        topic = str(self.source.kind)
-        rows = (block_row(self.source.kind, block, self._database.encode_raster) for block in blocks)
-        for batch in _batches(rows, _BLOCKS_AT_ONCE):
-            values = [row.values | {"source_id": self._id} for row in batch]
-            self._connection.execute(insert(self._schema.rasters[topic]), values)
-            for lattice, run in groupby(batch, lambda row: row.values["lattice"]):
-                _, digests, boxes, sampled_boxes, sample_counts = zip(*run, strict=True)
-                footprint = self._footprints[topic, lattice]
-                footprint.row_count += len(digests)
-                footprint.add_digests(np.array(boxes), np.array(digests, np.uint64))
-                footprint.add_work(np.array(sampled_boxes), np.array(sample_counts))
-
-    def add_records(self, records: Iterable[PlaceRecord]) -> None:
-        for batch in _batches(records, _RECORDS_AT_ONCE):
-            for topic in sorted({record.topic for record in batch}):
-                self._load(topic, record_rows([record for record in batch if record.topic == topic]))
+    def add_prepared(self, batches: Iterable[Prepared]) -> None:
+        """What `Store.prepare` gave."""
+        for batch in batches:
+            if isinstance(batch, SpatialRows):
+                self._load(batch)
+            elif isinstance(batch, Editions):
+                self._editions.add(batch)
+            else:
+                self._load_blocks(batch)
 
     def finish(self, *, keep_source: bool) -> None:
-        for topic, loader in self._loaders.items():
+        """Completes the indexes, the flags and the footprints. The store calls it."""
+        for loader in self._loaders.values():
             loader.finish_loading()
-            if topic in self._schema.layers:
-                self._duplicates(topic).after_adding(self._id)
+        self._settle_duplicates({topic for topic, _ in self._footprints}, is_leaving=False)
+        for loader in self._loaders.values():
             loader.close()
+        schema, run = self._schema, self._connection.execute
         if keep_source or self.replaces:
-            version = self._schema.version
-            self._connection.execute(update(version).values(revision=version.c.revision + 1))
+            run(update(schema.version).values(revision=schema.version.c.revision + 1))
         if not keep_source:
+            run(delete(schema.claim).filter_by(**self._key))
             return
-        source = source_row(self.source)
-        self._connection.execute(insert(self._schema.source), {"id": self._id, **source})
-        # Of two rasters of equal priority the first by name wins, so the name counts, though not the folder's digest.
-        name = self.source.name.partition("@")[0] if self.source.kind in self._schema.rasters else ""
-        salt = int(row_digests([(source["priority"], source["legend"], name)])[0])
+        source = source_row(replace(self.source, samples_digest=self._samples_digest % 2**63))
+        run(insert(schema.source), {"id": self._id, **source})
+        salt = int(row_digests([(source["priority"], source["legend"])])[0])
         for (topic, lattice), footprint in self._footprints.items():
-            degrees = footprint.packed(salt=1 if topic in self._schema.layers else salt)
+            degrees = footprint.packed(salt=1 if topic in schema.layers else salt)
             row = {"topic": topic, "lattice": lattice, "row_count": footprint.row_count, "degrees": degrees}
-            self._connection.execute(insert(self._schema.footprint), {"source_id": self._id, **row})
+            run(insert(schema.footprint), {"source_id": self._id, **row})
 
-    def _duplicates(self, layer: str) -> Duplicates:
-        return Duplicates(self._connection, self._schema.layers[layer], self._schema.footprint)
+    def _topics_of(self, source_ids: list[int]) -> set[str]:
+        table = self._schema.footprint.c
+        return set(self._connection.scalars(select(table.topic).where(table.source_id.in_(source_ids))))
+
+    def _settle_duplicates(self, own_topics: set[str], *, is_leaving: bool) -> None:
+        older_ids = self._editions.older_sources()
+        for layer in sorted((own_topics | self._topics_of(older_ids)) & self._schema.layers.keys()):
+            is_untouched = layer not in self._loaders
+            loader = self._loader(layer)  # only while it is open may the flags be changed
+            if is_untouched and not is_leaving:
+                loader.finish_loading()
+            duplicates = Duplicates(self._connection, self._schema.layers[layer], self._schema.footprint)
+            duplicates.settle(self._id, older_ids, is_leaving=is_leaving)
 
     def _delete_old_rows(self) -> None:
-        schema, run = self._schema, self._connection.execute
-        for topic in sorted(set(run(select(schema.footprint.c.topic).filter_by(source_id=self._id)).scalars())):
+        schema, run, topics = self._schema, self._connection.execute, self._topics_of([self._id])
+        self._settle_duplicates(topics, is_leaving=True)
+        self._editions.delete()
+        for topic in sorted(topics):
             if topic in schema.rasters:
                 run(delete(schema.rasters[topic]).filter_by(source_id=self._id))
-                continue
-            loader = self._loader(topic)
-            if topic in schema.layers:
-                self._duplicates(topic).before_deleting(self._id)
-            loader.delete(self._id)
+            elif topic in schema.spatial:
+                self._loader(topic).delete(self._id)
         run(delete(schema.footprint).filter_by(source_id=self._id))
         run(delete(schema.source).filter_by(id=self._id))
 
@@ -106,15 +102,23 @@ class Writer:
             self._loaders[topic] = self._database.loader(self._connection, self._schema.spatial[topic])
         return self._loaders[topic]
 
-    def _load(self, topic: str, rows: SpatialRows) -> None:
-        self._loader(topic).append({"source_id": [self._id] * len(rows.wkb), **rows.columns}, rows.wkb, rows.bounds)
-        footprint = self._footprints[topic, ""]
+    def _load(self, rows: SpatialRows) -> None:
+        self._loader(rows.topic).append(
+            {"source_id": [self._id] * len(rows.wkb), **rows.columns}, rows.wkb, rows.bounds
+        )
+        footprint = self._footprints[rows.topic, ""]
         footprint.row_count += len(rows.wkb)
         footprint.add_digests(rows.boxes, rows.digests)
         footprint.add_work(rows.boxes, rows.work)
 
-
-def _batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
+    def _load_blocks(self, rows: list[BlockRow]) -> None:
+        topic = str(self.source.kind)
+        values = [row.values | {"source_id": self._id} for row in rows]
+        self._connection.execute(insert(self._schema.rasters[topic]), values)
+        for lattice, run in groupby(rows, lambda row: row.values["lattice"]):
+            _, digests, boxes, sampled_boxes, sample_counts = zip(*run, strict=True)
+            footprint = self._footprints[topic, lattice]
+            footprint.row_count += len(digests)
+            footprint.add_digests(np.array(boxes), np.array(digests, np.uint64))
+            footprint.add_work(np.array(sampled_boxes), np.array(sample_counts))
+            self._samples_digest += sum(digests)

@@ -1,2 +1,2 @@
--- Pieces arrive compressed, or are better left as they are.
+-- Pieces arrive compressed.
 ALTER TABLE scenery.piece ALTER COLUMN payload SET STORAGE EXTERNAL;

@@ -9,7 +9,7 @@ import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scenery_build.ingest.osm import extract
+from scenery_build.ingest.osm import nodes as node_index
 from scenery_build.ingest.osm.measures import parse_length_m
 from scenery_build.ingest.osm.rings import assembled
 from scenery_build.ingest.report import Notes
@@ -157,7 +157,7 @@ def test_every_encoding_and_order_gives_the_same_features(shop, monkeypatch):
     for name in ("a.osm", "backwards.OSM", "a.osm.GZ", "a.osm.bz2", "a.osm.pbf", "a.zip"):
         shop.ingest("osm", "--name", "one", shop.path(name))
         results.add(tuple(shapely.to_wkb(shop.features("road", "lake").geometry)))
-        monkeypatch.setattr(extract, "MIN_BYTES_FOR_DENSE_INDEX" if "bz2" in name else "MAX_BYTES_FOR_MEMORY", 0)
+        monkeypatch.setattr(node_index, "MIN_BYTES_FOR_DENSE_INDEX" if "bz2" in name else "MAX_BYTES_FOR_MEMORY", 0)
     assert [len(result) for result in results] == [2]
 
 

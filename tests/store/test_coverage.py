@@ -29,7 +29,7 @@ def test_an_edit_dirties_only_its_own_degrees(store):
     assert changed(before, store.coverage()) == {"road": [[-1, 0], [0, 0]]}
 
 
-def test_priority_legend_values_filled_posts_and_file_names_count_but_folders_do_not(store):
+def test_priority_legend_values_and_filled_posts_count_but_names_do_not(store):
     def digest(name="a", values=1, filled=None, **source):
         put(
             store,
@@ -44,14 +44,13 @@ def test_priority_legend_values_filled_posts_and_file_names_count_but_folders_do
 
     variants = [
         {},
-        {"name": "b"},
         {"values": 2},
         {"priority": 1},
         {"legend": {1: "Lake"}},
         {"filled": np.eye(256, dtype=bool)},
     ]
     assert len({digest(**variant) for variant in variants} - {0}) == len(variants)
-    assert digest("a@0123abcd", credit="other") == digest()
+    assert digest("b@0123abcd", credit="other") == digest()
 
 
 def test_workload_counts_the_samples_that_are_there(store):

@@ -50,7 +50,7 @@ def old_coverage(store):
 
 def test_ctrl_c(store, old_coverage):
     with pytest.raises(KeyboardInterrupt), store.replacing(NEW_EDITION) as writer:
-        writer.add_features(scattered_roads(30))
+        writer.add([scattered_roads(30)])
         assert road_count(store) == 10  # readers neither wait nor see half of it
         raise KeyboardInterrupt
     assert_old_edition_stands_and_can_be_replaced(store, old_coverage)
@@ -59,7 +59,7 @@ def test_ctrl_c(store, old_coverage):
 def test_kill_9(store, old_coverage):
     def die_while_writing():
         with store.replacing(NEW_EDITION) as writer:
-            writer.add_features(scattered_roads(2_000))
+            writer.add([scattered_roads(2_000)])
             os.kill(os.getpid(), signal.SIGKILL)
 
     assert exit_code(forked(die_while_writing)) == -signal.SIGKILL
@@ -84,9 +84,9 @@ def test_dropped_connection(store, old_coverage, postgis_server):
         postgis_server.run(f"SELECT pg_terminate_backend(pid, 9000) FROM pg_stat_activity WHERE datname = '{database}'")
 
     with pytest.raises(StoreError, match="run the command again"), store.replacing(NEW_EDITION) as writer:
-        writer.add_features(scattered_roads(30))
+        writer.add([scattered_roads(30)])
         drop_connections()
-        writer.add_features(scattered_roads(30, seed=1))
+        writer.add([scattered_roads(30, seed=1)])
     assert road_count(store) == 10
     drop_connections()  # one that lay idle is opened again
     assert_old_edition_stands_and_can_be_replaced(store, old_coverage)

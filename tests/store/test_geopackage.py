@@ -78,10 +78,12 @@ def test_other_programs_cannot_edit_it(filled):
         ask(filled, "DELETE FROM road")
 
 
-def test_whole_heights_take_two_bytes_and_a_uniform_block_next_to_nothing(tmp_path):
+def test_rough_ground_takes_under_a_byte_a_post_and_a_uniform_block_next_to_nothing(tmp_path):
+    ground = 2_000 + np.random.default_rng(0).integers(-20, 21, (256, 256)).cumsum(axis=0)
     with open_store(tmp_path / "a.gpkg", create=True) as store:
-        put(store, SourceKind.DEM, "a", blocks=[block(0), block(np.arange(256), 256), block(np.arange(256) / 2, 512)])
-    assert ask(store.address, "SELECT length(rast) / 1024 FROM dem ORDER BY first_column") == [(0,), (128,), (256,)]
+        put(store, SourceKind.DEM, "a", blocks=[block(0), block(ground, 256)])
+    (uniform,), (rough,) = ask(store.address, "SELECT length(rast) FROM dem ORDER BY first_column")
+    assert uniform < 16 and rough < 0.8 * ground.size
 
 
 def test_a_missing_store_is_not_made_by_looking(tmp_path):

@@ -14,10 +14,7 @@ SECONDS_3 = Lattice(1200, 1200, 0)
 
 def put(store, kind, name, *, features=None, blocks=(), records=(), **source):
     with store.replacing(Source(kind, name, "fingerprint", **source)) as writer:
-        if features is not None:
-            writer.add_features(features)
-        writer.add_blocks(blocks)
-        writer.add_records(records)
+        writer.add([*([] if features is None else [features]), *blocks, *records])
 
 
 def roads(**points_of_key):

@@ -5,8 +5,8 @@ from typing import Protocol
 
 from scenery_build.ingest.checks.coast import DemAgainstCoast, LandAgainstDem
 from scenery_build.ingest.checks.feet import AirportsAgainstDem, DemInFeet
-from scenery_build.ingest.checks.known import Known
 from scenery_build.ingest.checks.place import PlacementCheck
+from scenery_build.ingest.checks.snapshot import StoreSnapshot
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.readers import Item
 from scenery_build.ingest.report import Notes
@@ -20,19 +20,21 @@ class _Check(Protocol):
         """Raises InputError, or adds a warning."""
 
 
-def checked(items: Iterable[Item], known: Known, source: Source, file: InputFile, notes: Notes) -> Iterator[Item]:
+def check_items(
+    items: Iterable[Item], snapshot: StoreSnapshot, source: Source, file: InputFile, notes: Notes
+) -> Iterator[Item]:
     """The same items. Each check keeps only a small sample of them."""
     label = str(file)
     checks: list[_Check] = []
     if source.kind == SourceKind.DEM:
-        checks += [DemAgainstCoast(known, label), DemInFeet(known, source, label, notes)]
+        checks += [DemAgainstCoast(snapshot, label), DemInFeet(snapshot, source, label, notes)]
     elif source.kind == SourceKind.COASTLINE:
-        checks.append(LandAgainstDem(known, label))
+        checks.append(LandAgainstDem(snapshot, label))
     elif source.kind == SourceKind.AIRPORTS:
-        checks.append(AirportsAgainstDem(known, notes))
+        checks.append(AirportsAgainstDem(snapshot, notes))
     # The others are in degrees by definition.
     if source.kind != SourceKind.AIRPORTS and file.suffix not in (".hgt", ".pbf", ".osm"):
-        checks.append(PlacementCheck(known, label, notes))
+        checks.append(PlacementCheck(snapshot, label, notes))
     for item in items:
         for check in checks:
             check.see(item)

@@ -8,7 +8,7 @@ import shapely
 from scenery_build.errors import InputError
 from scenery_build.geometry.arrays import Array, Floats, Geometries
 from scenery_build.geometry.grid import Box
-from scenery_build.ingest.checks.known import Known, place_of
+from scenery_build.ingest.checks.snapshot import StoreSnapshot, place_of
 from scenery_build.ingest.degrees import degree_of
 from scenery_build.ingest.readers import Item
 from scenery_build.model.features import Features, Layer
@@ -68,8 +68,8 @@ def _contradiction(places: list[tuple[_Posts, Geometries]]) -> str | None:
 
 
 class LandAgainstDem:
-    def __init__(self, known: Known, label: str) -> None:
-        self._known, self._label = known, label
+    def __init__(self, snapshot: StoreSnapshot, label: str) -> None:
+        self._snapshot, self._label = snapshot, label
         self._seen: set[tuple[int, int]] = set()
         self._places: dict[tuple[int, int], tuple[_Posts, list[Geometries]]] = {}
         self._lookups = 0
@@ -79,7 +79,7 @@ class LandAgainstDem:
         degrees = degree_of(item.geometry)
         if len(self._places) < _PLACES and self._lookups < _LOOKUPS:
             order = np.argsort(-shapely.get_num_coordinates(item.geometry))
-            for index in order[self._known.has_in_degrees(SourceKind.DEM, *degrees[order].T)]:
+            for index in order[self._snapshot.has_in_degrees(SourceKind.DEM, *degrees[order].T)]:
                 self._consider(item.geometry[index], *degrees[index].tolist())
         for degree, (_, land) in self._places.items():
             land.append(item.geometry[(degrees == degree).all(axis=1)])
@@ -98,7 +98,7 @@ class LandAgainstDem:
         blocks = {
             (block.lattice, block.column, block.row): block
             for spot in spots
-            for _, block in self._known.dem_at(*spot)[:1]
+            for _, block in self._snapshot.dem_at(*spot)[:1]
         }
         if samples := [_Posts.of(block, west, south) for block in blocks.values()]:
             posts = _Posts(*map(np.concatenate, zip(*samples, strict=True)))
@@ -113,13 +113,13 @@ class LandAgainstDem:
 
 
 class DemAgainstCoast:
-    def __init__(self, known: Known, label: str) -> None:
-        self._known, self._label = known, label
+    def __init__(self, snapshot: StoreSnapshot, label: str) -> None:
+        self._snapshot, self._label = snapshot, label
         self._places: list[_Posts] = []
 
     def see(self, item: Item) -> None:
         assert isinstance(item, Block)
-        if len(self._places) == _PLACES or not self._known.has(Layer.LAND, item.box):
+        if len(self._places) == _PLACES or not self._snapshot.has(Layer.LAND, item.box):
             return
         is_sea, is_dry = item.values[::4, ::4] <= 0, item.values[::4, ::4] > _DRY_M
         row, column = np.nonzero(is_sea & (np.roll(is_dry, 1, 0) | np.roll(is_dry, 1, 1)))
@@ -131,7 +131,7 @@ class DemAgainstCoast:
 
     def conclude(self) -> None:
         boxes = [Box(posts.lon.min(), posts.lat.min(), posts.lon.max(), posts.lat.max()) for posts in self._places]
-        land = [self._known.store.features([Layer.LAND], box).geometry for box in boxes]
+        land = [self._snapshot.store.features([Layer.LAND], box).geometry for box in boxes]
         if found := _contradiction(list(zip(self._places, land, strict=True))):
             raise InputError(
                 f"{self._label} shows that the stored coastline is the wrong way round: {found}. Ingest the coastline "

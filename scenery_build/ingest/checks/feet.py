@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from scenery_build.errors import InputError
-from scenery_build.ingest.checks.known import Known, height_at, place_of
+from scenery_build.ingest.checks.snapshot import StoreSnapshot, height_at, place_of
 from scenery_build.ingest.readers import Item
 from scenery_build.ingest.report import Notes
 from scenery_build.model.air_entries import AirportEntry
@@ -60,8 +60,8 @@ class _Suspects:
 
 
 class DemInFeet:
-    def __init__(self, known: Known, source: Source, label: str, notes: Notes) -> None:
-        self._known, self._source, self._label, self._notes = known, source, label, notes
+    def __init__(self, snapshot: StoreSnapshot, source: Source, label: str, notes: Notes) -> None:
+        self._snapshot, self._source, self._label, self._notes = snapshot, source, label, notes
         self._with_airports: list[Comparison] = []
         self._with_dems: list[Comparison] = []
         self._suspects, self._lookups = _Suspects(notes), 0
@@ -71,14 +71,14 @@ class DemInFeet:
         if item.lattice.per_lat_degree < _MIN_PER_DEGREE:
             return
         is_in_doubt = self._notes.unit_is_assumed and len(self._with_airports) < _COMPARISONS
-        if is_in_doubt and self._known.has(AIRPORT, item.box):
-            for _, record in self._known.store.records(AIRPORT, item.box):
+        if is_in_doubt and self._snapshot.has(AIRPORT, item.box):
+            for _, record in self._snapshot.store.records(AIRPORT, item.box):
                 height = height_at(item, record.lon, record.lat)
                 self._with_airports += _compared(height, _elevation_m(record), f"{record.ident}, whose elevation is")
         if (
             len(self._with_dems) < _COMPARISONS
             and self._lookups < _LOOKUPS
-            and self._known.has(SourceKind.DEM, item.box)
+            and self._snapshot.has(SourceKind.DEM, item.box)
         ):
             row, column = np.nonzero(item.values[::8, ::8] > _MIN_HEIGHT_M)
             for index in range(len(row) // 6, len(row), len(row) // 3 + 1):
@@ -86,8 +86,8 @@ class DemInFeet:
 
     def _compare_with_dems(self, block: Block, lon: float, lat: float) -> None:
         ours, place = height_at(block, lon, lat), f"{lon:.4f}, {lat:.4f}"
-        self._lookups += self._known.has_dem_at(lon, lat, _MIN_PER_DEGREE)
-        for source, other in self._known.dem_at(lon, lat, _MIN_PER_DEGREE):
+        self._lookups += self._snapshot.has_dem_at(lon, lat, _MIN_PER_DEGREE)
+        for source, other in self._snapshot.dem_at(lon, lat, _MIN_PER_DEGREE):
             if source.name != self._source.name:
                 theirs = height_at(other, lon, lat)
                 self._with_dems += _compared(ours, theirs, f"{place}, where {source.name} has")
@@ -100,17 +100,21 @@ class DemInFeet:
 
 
 class AirportsAgainstDem:
-    def __init__(self, known: Known, notes: Notes) -> None:
-        self._known, self._suspects, self._lookups = known, _Suspects(notes), 0
+    def __init__(self, snapshot: StoreSnapshot, notes: Notes) -> None:
+        self._snapshot, self._suspects, self._lookups = snapshot, _Suspects(notes), 0
 
     def see(self, item: Item) -> None:
         assert isinstance(item, PlaceRecord)
         lon, lat = item.lon, item.lat
-        if item.topic != AIRPORT or self._lookups == _LOOKUPS or not self._known.has_dem_at(lon, lat, _MIN_PER_DEGREE):
+        if (
+            item.topic != AIRPORT
+            or self._lookups == _LOOKUPS
+            or not self._snapshot.has_dem_at(lon, lat, _MIN_PER_DEGREE)
+        ):
             return
         if (elevation_m := _elevation_m(item)) >= _MIN_HEIGHT_M:
             self._lookups += 1
-            for source, block in self._known.dem_at(lon, lat, _MIN_PER_DEGREE):
+            for source, block in self._snapshot.dem_at(lon, lat, _MIN_PER_DEGREE):
                 what = f"{item.ident}, whose elevation is"
                 self._suspects.add(source, _compared(height_at(block, lon, lat), elevation_m, what))
 

@@ -2,8 +2,9 @@
 
 import shapely
 
+from scenery_build.geometry.degree_grid import any_under, degrees_under
 from scenery_build.geometry.grid import Box
-from scenery_build.ingest.checks.known import Known, covers, under
+from scenery_build.ingest.checks.snapshot import StoreSnapshot
 from scenery_build.ingest.readers import Item
 from scenery_build.ingest.report import Notes
 from scenery_build.model.features import Features
@@ -13,8 +14,8 @@ FAR_DEG = 5
 
 
 class PlacementCheck:
-    def __init__(self, known: Known, label: str, notes: Notes) -> None:
-        self._known, self._label, self._notes = known, label, notes
+    def __init__(self, snapshot: StoreSnapshot, label: str, notes: Notes) -> None:
+        self._snapshot, self._label, self._notes = snapshot, label, notes
         self._box: Box | None = None
 
     def see(self, item: Item) -> None:
@@ -28,18 +29,18 @@ class PlacementCheck:
         self._box = Box(min(west), min(south), max(east), max(north))
 
     def conclude(self) -> None:
-        box, others = self._box, self._known.anything
+        box, others = self._box, self._snapshot.anything
         if not box or not others.any():
             return
-        if not covers(others, box.grown(FAR_DEG, FAR_DEG)):
+        if not any_under(others, box.grown(FAR_DEG, FAR_DEG)):
             self._warn(box)
         # The next tile of the same set is then no news.
-        for view in under(others, box):
-            view[:] = True
+        for degrees in degrees_under(box):
+            degrees.of(others)[:] = True
 
     def _warn(self, box: Box) -> None:
-        others = self._known.anything
-        if max(abs(box.west), abs(box.east)) <= 90 and covers(others, Box(box.south, box.west, box.north, box.east)):
+        others = self._snapshot.anything
+        if max(abs(box.west), abs(box.east)) <= 90 and any_under(others, Box(box.south, box.west, box.north, box.east)):
             remedy = "With latitude and longitude swapped it would meet them: ingest it again with --swap-axes."
         else:
             remedy = "If that is not its place, ingest it again with the right --crs."

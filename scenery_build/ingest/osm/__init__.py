@@ -5,32 +5,54 @@ from collections.abc import Iterator
 from scenery_build.errors import InputError
 from scenery_build.ingest.credits import credit_for
 from scenery_build.ingest.osm import geofabrik
-from scenery_build.ingest.osm.extract import FORMATS, read_extract
+from scenery_build.ingest.osm.changes import is_change
+from scenery_build.ingest.osm.extract import OsmContent, read_extract
+from scenery_build.ingest.osm.files import FORMATS
 from scenery_build.ingest.osm.tags import Classifier
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.report import Notes
 from scenery_build.model.features import Features
 from scenery_build.settings.rules import load_rules
 from scenery_build.settings.sources import IngestOptions
+from scenery_build.store.rows import SpatialRows
 
 _NOUNS = {"landuse": "land use areas", "river": "river areas"}
 
 
 def osm_datasets(files: list[InputFile]) -> list[tuple[InputFile, ...]]:
-    return [(file,) for file in files if file.named or file.suffix in FORMATS or geofabrik.is_theme(file)]
+    """Each extract with the changes that are named after it; with all the changes, if it is the only one."""
+    wanted = [file for file in files if file.named or file.suffix in (*FORMATS, ".osc") or geofabrik.is_theme(file)]
+    if sum(not is_change(file) for file in wanted) == 1:
+        return [tuple(sorted(wanted, key=is_change))]
+    datasets: list[list[InputFile]] = []
+    for file in wanted:
+        if is_change(file) and datasets and datasets[-1][0].named:
+            datasets[-1].append(file)
+        else:
+            datasets.append([file])  # a change with no extract is refused when it is read
+    return list(map(tuple, datasets))
 
 
-def read_osm(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes) -> Iterator[Features]:
+def read_osm(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes, jobs: int = 1) -> Iterator[OsmContent]:
+    """Of an extract and its changes, or of a shapefile."""
     file, classifier = files[0], Classifier(load_rules(options.rules))
     notes.credit = credit_for("osm")
+    batches: Iterator[OsmContent]
     if file.suffix == ".shp":
+        if len(files) > 1:
+            raise InputError(f"{files[1]} cannot be applied to a shapefile. Give the extract as a .osm.pbf.")
         batches = geofabrik.read_shapefile(file, classifier, options, notes)
     elif options.crs or options.swap_axes:
         raise InputError(f"{file}: an OSM file is always in WGS 84 degrees. Leave out --crs and --swap-axes.")
     else:
-        batches = read_extract(file, classifier, notes)
-    for features in batches:
-        if len(features):
-            layer = features.layer[0]
-            notes.counts[_NOUNS.get(layer, f"{layer.replace('_', ' ')}s")] += len(features)
-            yield features
+        batches = read_extract(files, classifier, notes, jobs)
+    for batch in batches:
+        if isinstance(batch, SpatialRows):
+            notes.counts[_noun(batch.topic)] += len(batch.wkb)
+        elif isinstance(batch, Features) and len(batch):
+            notes.counts[_noun(batch.layer[0])] += len(batch)
+        yield batch
+
+
+def _noun(layer: str) -> str:
+    return _NOUNS.get(layer, f"{layer.replace('_', ' ')}s")

@@ -64,10 +64,12 @@ class WayNodes(NamedTuple):
     points: Floats  # (n, 2) degrees; NaN where the file lacks the node
 
 
-def list_objects(source: Any, entities: osmium.osm.osm_entity_bits, *handlers: Any) -> bytes:
+def list_objects(
+    source: Any, entities: osmium.osm.osm_entity_bits, handlers: Iterable[Any], thread_count: int
+) -> bytes:
     """The OPL text of the objects in an osmium file or buffer that pass the handlers."""
     with tempfile.TemporaryDirectory(prefix="scenery-build-") as folder:
-        path, threads = Path(folder, "objects"), osmium.io.ThreadPool(1)
+        path, threads = Path(folder, "objects"), osmium.io.ThreadPool(thread_count)
         with (
             osmium.SimpleWriter(osmium.io.File(str(path), _FORMAT), thread_pool=threads) as writer,
             osmium.io.Reader(source, entities, thread_pool=threads) as reader,

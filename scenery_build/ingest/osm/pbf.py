@@ -1,5 +1,6 @@
 """A PBF file in chunks, each of which osmium can read by itself."""
 
+import bisect
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +18,7 @@ class Chunk(NamedTuple):
     path: Path
     header_bytes: int  # of the file's own header, which each chunk is read with
     start: int
+    first_blob_end: int
     stop: int
 
     def buffer(self) -> osmium.io.FileBuffer:
@@ -29,13 +31,27 @@ class Chunk(NamedTuple):
 
 def split_pbf(path: Path) -> list[Chunk]:
     """Runs of whole blobs, of about CHUNK_BYTES each. Raises ValueError if the file is damaged."""
-    ends = _blob_ends(path)
-    chunks, start = [], (header_bytes := next(ends))
-    for stop in ends:
-        if stop - start >= CHUNK_BYTES or stop == path.stat().st_size:
-            chunks.append(Chunk(path, header_bytes, start, stop))
-            start = stop
+    ends = list(_blob_ends(path))
+    chunks, first = [], 0
+    for last, stop in enumerate(ends):
+        if last > first and (stop - ends[first] >= CHUNK_BYTES or stop == ends[-1]):
+            chunks.append(Chunk(path, ends[0], ends[first], ends[first + 1], stop))
+            first = last
     return chunks
+
+
+def split_at_ways(chunks: list[Chunk]) -> tuple[list[Chunk], list[Chunk]]:
+    """Of a sorted file: the chunks that may hold nodes or relations, and those that may hold ways."""
+    past_nodes, past_ways = (bisect.bisect_right(chunks, place, key=_first_type) for place in (0, 1))
+    ways = slice(max(past_nodes - 1, 0), past_ways)
+    return chunks[:past_nodes] + chunks[max(past_ways - 1, past_nodes) :], chunks[ways]
+
+
+def _first_type(chunk: Chunk) -> int:
+    """0 for a node, 1 for a way and 2 for a relation. Raises ValueError if the chunk starts with an empty blob."""
+    for first in osmium.FileProcessor(chunk._replace(stop=chunk.first_blob_end).buffer()):
+        return "nwr".index(first.type_str())
+    raise ValueError("a block of it is empty")
 
 
 def _blob_ends(path: Path) -> Iterator[int]:

@@ -16,9 +16,12 @@ from scenery_build.ingest.osm.listing import Listing, tag_table
 from scenery_build.ingest.osm.rings import assembled
 from scenery_build.ingest.osm.tags import Classifier, Selection, Shape
 from scenery_build.ingest.report import Notes
-from scenery_build.model.features import Features
+from scenery_build.model.features import Editions, Features
 
 _POINTS_AT_ONCE = 250_000
+_EDITIONS_AT_ONCE = 100_000
+# A lake's shore can be redrawn with no new version of the lake, so an edition counts its members' versions too.
+_MEMBER_VERSIONS = 2**32
 
 
 class MemberWay(NamedTuple):
@@ -66,8 +69,8 @@ class Multipolygons:
             """
         )
 
-    def add(self, relations: Listing) -> None:
-        """Keeps those that a rule asks for."""
+    def add(self, relations: Listing) -> Editions:
+        """Keeps those that a rule asks for, and returns the editions of the others."""
         members_of = functools.cache(relations.member_ways)
         by_surface, wanted = defaultdict[str, list[int]](list), set()
         for selection in self._classifier.select(Shape.AREA, tag_table(relations.tags, self._classifier.keys)):
@@ -83,6 +86,9 @@ class Multipolygons:
         self._ways.append(np.array([way for _, way, _ in members], np.int64))
         for surface, ways in by_surface.items():
             self._ways_by_surface[surface].append(np.array(ways, np.int64))
+        others = np.setdiff1d(np.arange(len(relations.ids)), list(wanted))
+        versions = relations.versions[others] * _MEMBER_VERSIONS
+        return Editions("relation", relations.ids[others], versions, np.ones(len(others), bool))
 
     def members(self) -> Members:
         """Of all that have been added."""
@@ -92,8 +98,8 @@ class Multipolygons:
         """Takes the whole ways that are members."""
         self._database.executemany("INSERT OR REPLACE INTO way VALUES (?, ?, ?)", ways)
 
-    def features(self, key_of: Callable[[int], str], notes: Notes) -> Iterator[Features]:
-        """The areas of them all, a batch at a time."""
+    def content(self, key_of: Callable[[int], str], notes: Notes) -> Iterator[Features | Editions]:
+        """The areas of them all, a batch at a time, and then their editions."""
         members = self._database.execute(
             """SELECT relation, relation.version, tags, points, is_inner FROM member
             JOIN relation ON relation.id = relation LEFT JOIN way ON way.id = way ORDER BY relation, way"""
@@ -109,6 +115,14 @@ class Multipolygons:
                 batch, point_count = [], 0
         if batch:
             yield from self._features_of(batch)
+        editions = self._database.execute(
+            f"""SELECT relation, relation.version * {_MEMBER_VERSIONS} + coalesce(sum(way.version), 0),
+            count(way.id) = count(*) FROM member JOIN relation ON relation.id = relation
+            LEFT JOIN way ON way.id = way GROUP BY relation"""
+        )
+        while rows := editions.fetchmany(_EDITIONS_AT_ONCE):
+            ids, versions, is_whole = np.array(rows, np.int64).T
+            yield Editions("relation", ids, versions, is_whole > 0)
 
     def _features_of(self, batch: list[_Multipolygon]) -> Iterator[Features]:
         keys, versions, tags, areas = (np.array(column, object) for column in zip(*batch, strict=True))

@@ -101,7 +101,7 @@ class RecordingReader:
                 window.paste(sheets[source.name].values, place.shifted(shift), block.values[:, columns])
                 if block.filled is not None:
                     window.paste(sheets[source.name].filled, place.shifted(shift), block.filled[:, columns])
-        return [sheets[name] for name in sorted(sheets)]
+        return sorted(sheets.values(), key=lambda sheet: sheet.source.precedence)
 
     def airports(self, box: Box) -> list[Airport]:
         if not self._reading(AIRPORT, box.grown(MERGE_REACH_DEG, MERGE_REACH_DEG)):

@@ -6,22 +6,25 @@ from functools import cached_property
 import numpy as np
 
 from scenery_build.geometry.arrays import Array, Bools, Ints
+from scenery_build.geometry.degree_grid import any_under
 from scenery_build.geometry.grid import Box
 from scenery_build.model.rasters import BLOCK_SIDE, Block, Lattice
 from scenery_build.model.sources import Source, SourceKind
 from scenery_build.store import Store
 
 
-class Known:
+class StoreSnapshot:
     def __init__(self, store: Store) -> None:
         self.store = store
         self._coverage = {topic: digests != 0 for topic, digests in store.coverage().items()}
         self.anything: Bools = np.any(list(self._coverage.values()), axis=0)
 
     def has(self, topic: str, box: Box) -> bool:
-        return covers(self._coverage[topic], box)
+        """To the nearest degree."""
+        return any_under(self._coverage[topic], box)
 
     def has_in_degrees(self, topic: str, west: Ints, south: Ints) -> Bools:
+        """For each degree with this south-west corner."""
         found: Bools = self._coverage[topic][south + 90, west + 180]
         return found
 
@@ -48,18 +51,6 @@ class Known:
     @cached_property
     def _dem_lattices(self) -> list[tuple[Lattice, Bools]]:
         return sorted(self.store.lattices(SourceKind.DEM).items(), key=lambda pair: -pair[0].per_lat_degree)
-
-
-def under(degrees: Array, box: Box) -> list[Array]:
-    """Views of a [lat + 90, lon + 180] map."""
-    return [
-        degrees[int(part.south + 90) : int(part.north + 91), int(part.west + 180) : int(part.east + 181)]
-        for part, _ in box.parts()
-    ]
-
-
-def covers(degrees: Array, box: Box) -> bool:
-    return any(view.any() for view in under(degrees, box))
 
 
 def _nearest_post(lattice: Lattice, lon: float, lat: float) -> tuple[int, int]:

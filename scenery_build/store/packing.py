@@ -1,0 +1,40 @@
+"""Compression of what the store keeps as bytes."""
+
+import numpy as np
+import zstandard
+
+from scenery_build.geometry.arrays import Array
+
+PackingError = zstandard.ZstdError
+
+# Higher levels save a twentieth, and take twice the time.
+_LEVEL = 1
+# It keeps a small step down from borrowing from the next byte.
+_STEP_BIAS = 128
+
+
+def pack_bytes(content: bytes | memoryview) -> bytes:
+    """A Zstandard frame."""
+    return zstandard.compress(content, _LEVEL)
+
+
+def unpack_bytes(packed: bytes | memoryview) -> bytes:
+    """Raises PackingError if it is damaged."""
+    return zstandard.decompress(packed)
+
+
+def pack_steps(values: Array) -> bytes:
+    """For numbers that change little along the first axis: the steps between their bits, a plane of bytes at a time."""
+    bits = values.view(f"<u{values.itemsize}")
+    steps = bits + _STEP_BIAS
+    steps[1:] -= bits[:-1]
+    return pack_bytes(steps.view(np.uint8).reshape(-1, values.itemsize).T.tobytes())
+
+
+def unpack_steps(packed: bytes | memoryview, dtype: np.dtype, shape: tuple[int, ...] = (-1,)) -> Array:
+    """The values of `pack_steps`, bit for bit."""
+    planes = np.frombuffer(unpack_bytes(packed), np.uint8).reshape(dtype.itemsize, -1)
+    steps = np.stack(list(planes), axis=1).view(f"<u{dtype.itemsize}").reshape(shape)
+    steps -= _STEP_BIAS
+    values: Array = np.cumsum(steps, axis=0, dtype=steps.dtype, out=steps).view(dtype)
+    return values
