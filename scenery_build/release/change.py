@@ -34,7 +34,7 @@ class BucketChange(NamedTuple):
 
 
 def bucket_change(bucket: Bucket, before: Path | None, after: Path | None) -> BucketChange:
-    """A folder is None if it has no such tile. FlightGear then draws sea, so the height there counts as 0."""
+    """Return the change in one bucket. A folder is None if it lacks the tile, whose height then counts as 0."""
     old, new = _ground(before, bucket), _ground(after, bucket)
     old_km2, new_km2 = _areas_km2(old), _areas_km2(new)
     differences_km2 = {name: round(new_km2.get(name, 0) - old_km2.get(name, 0), 4) for name in old_km2 | new_km2}

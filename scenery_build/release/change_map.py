@@ -10,6 +10,7 @@ COLOURS = {"added": (0, 158, 115), "removed": (213, 94, 0), "changed": (240, 228
 
 
 def change_map(comparison: Comparison, title: str) -> bytes:
+    """Return a KML document with a folder each for the added, removed and changed buckets."""
     styles = [kml.style(status, colour, width_px=2, fill_opacity=0.35) for status, colour in COLOURS.items()]
     folders = [
         kml.folder(status.title(), (_placemark(change) for change in comparison.changes if change.status == status))

@@ -31,17 +31,19 @@ class Comparison(NamedTuple):
 
     @property
     def height_change_m(self) -> float:
+        """The largest rise or fall anywhere."""
         return max((abs(change.height_change_m) for change in self.changes), default=0.0)
 
     @property
     def statuses(self) -> Counter[str]:
+        """How many buckets were added, removed and changed."""
         return Counter(change.status for change in self.changes)
 
 
 def compare_folders(
     before: Path, after: Path, *, area: Area | None = None, jobs: int | None = None, progress: Advance | None = None
 ) -> Comparison:
-    """With an area, only its buckets are compared, and no other files."""
+    """Return what differs. With an area, only its buckets are compared, and no other files."""
     for root in before, after:
         require_scenery(root)
         if not (root / "Terrain").is_dir():

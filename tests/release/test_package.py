@@ -44,15 +44,66 @@ def assert_sums_hold(listing, folder):
 
 def test_an_archive_holds_its_quad_with_checksums_and_credits(scenery, tmp_path):
     out, unpacked = tmp_path / "out", tmp_path / "unpacked"
-    assert run("package", scenery, "-o", out, "--jobs", 1).stdout.startswith(f"{out / 'e000n40.zip'}: 6 files")
+    assert run("package", scenery, "-o", out, "--jobs", 1).stdout.startswith(f"{out / 'e000n40.zip'}: 7 files")
     assert assert_sums_hold(out / "e000n40.zip.sha256", out) == ["e000n40.zip"]
     with zipfile.ZipFile(out / "e000n40.zip") as archive:
         archive.extractall(unpacked)
         *members, sums = archive.namelist()
-    own = sorted([*OWN_FILES, f"{WEST.folder}/{WEST.number}.btg.gz", f"{WEST.folder}/{WEST.number}.stg"])
+    own = sorted([*OWN_FILES, "notes.txt", f"{WEST.folder}/{WEST.number}.btg.gz", f"{WEST.folder}/{WEST.number}.stg"])
     assert members == assert_sums_hold(unpacked / sums, unpacked) == [*own, "Credits/e000n40.txt"]
     assert all((unpacked / name).read_bytes() == (scenery / name).read_bytes() for name in own)
     assert "© OpenStreetMap contributors" in (unpacked / "Credits/e000n40.txt").read_text()
+
+
+MAKERS_FILES = [
+    "README.txt",
+    "Airports/X/T/S/XTST.groundnet.xml",
+    "Objects/e000n40/e009n45/1.stg",
+    "Objects/w010n40/w001n45/a lighthouse.ac",
+    "vpb/e000n40/e009n45/ws_e009n45.osgb",
+]
+
+
+def members(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_a_makers_own_files_are_packed_but_not_the_project_file(scenery, tmp_path):
+    for name in [*MAKERS_FILES, "scenery.toml"]:
+        write_atomically(scenery / name, name.encode())
+    assert "scenery.toml is left out" in run("package", scenery, "-o", scenery / "out", "--jobs", 1).stderr
+    run("package", scenery, "-o", scenery / "out", "--name", "po-valley")
+    west, east, whole = (members(scenery / f"out/{name}.zip") for name in ("e000n40", "e010n40", "po-valley"))
+    assert all(west[name] == whole[f"po-valley/{name}"] == name.encode() for name in MAKERS_FILES)
+    assert not [name for name in east if "e000n40" in name]
+    assert not [name for name in (*west, *whole) if name.endswith((".toml", ".zip", ".json", ".partial"))]
+
+
+def test_a_named_pack_is_one_folder_with_credits_and_a_note_and_no_quad_file_unless_asked(scenery, tmp_path):
+    write_atomically(scenery / "Credits/po.txt", b"Tower model by its maker\n")
+    run("package", scenery, "-o", tmp_path, "--name", "po")
+    shutil.unpack_archive(tmp_path / "po.zip", tmp_path / "pilot")
+    pack = tmp_path / "pilot/po"
+    names = assert_sums_hold(pack / "Checksums/po.sha256", pack)
+    assert {f"{bucket.folder}/{bucket.number}.stg" for bucket in (WEST, EAST)} < set(names)
+    assert "--fg-scenery=/path/to/po " in (pack / "Install-po.txt").read_text()
+    assert all(words in (pack / "Credits/po.txt").read_text() for words in ("Tower model", "OpenStreetMap"))
+    assert not (pack / "Quads").exists()
+    run("package", scenery, "-o", tmp_path, "--name", "po", "--with-quad-files")
+    assert "po/Quads/e000n40.quad" in members(tmp_path / "po.zip")
+    assert "cannot name a pack" in run("package", scenery, "-o", tmp_path, "--name", "../po", status=1).stderr
+
+
+def test_two_packs_in_one_quad_can_even_be_merged(tmp_path):
+    names = []
+    for name, bucket in (("west", Bucket(9.5, 45.0)), ("east", WEST)):
+        folder = write_scenery(tmp_path / name, grid_mesh(bucket))
+        write_atomically(folder / "NavData/apt/e000n40.dat", name.encode())
+        record(folder, "e000n40", ["NavData/apt/e000n40.dat"])
+        run("package", folder, "-o", tmp_path, "--name", name)
+        names.append({path.removeprefix(f"{name}/") for path in members(tmp_path / f"{name}.zip")})
+    assert "NavData/apt/e000n40-west.dat" in names[0] and names[0].isdisjoint(names[1])
 
 
 def test_the_bytes_do_not_depend_on_dates_modes_place_or_jobs(scenery, tmp_path):
