@@ -34,7 +34,9 @@ class Primitive(NamedTuple):
         return cls(material, colour, positions_m, np.arange(len(positions_m)).reshape(corners_m.shape[:2]))
 
     @classmethod
-    def of_vertices(cls, positions_m: Array, normals: Array, texture_uv: Array | None = None) -> "Primitive":
+    def of_vertices(
+        cls, positions_m: Array, normals: Array | None = None, texture_uv: Array | None = None
+    ) -> "Primitive":
         """With no elements, to take parts from."""
         return cls("", (0, 0, 0), positions_m, np.empty((0, 3), np.int32), normals, texture_uv)
 

@@ -39,7 +39,7 @@ def paint_primitives(tile: Tile) -> list[Primitive]:
 def lamp_primitives(tile: Tile) -> list[Primitive]:
     """Points, by material. Each normal is the way that its lamp shines; one that shines both ways is there twice."""
     by_material = defaultdict(list)
-    for group in tile.lights():
+    for group in (*tile.lights(), *tile.solids().lights):
         by_material[group.material].append(group)
     return [
         Primitive.of_corners(

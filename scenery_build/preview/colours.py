@@ -21,7 +21,7 @@ _STRETCH_POWER = 0.5
 
 
 def ground_colour(material: str) -> Colour:
-    """FlightGear draws sea where there is no tile."""
+    """A material's colour, or the sea's for NO_TILE, since FlightGear draws sea there."""
     return material_colour(SEA_MATERIAL if material == NO_TILE else material)
 
 
@@ -37,15 +37,16 @@ def plain_rgba(ground: GroundImage, is_opaque: Callable[[str], bool]) -> Array:
 
 
 def shaded_rgba(ground: GroundImage) -> Array:
-    """Level ground keeps its material's colour. Where there is no tile, the colour is the sea's and alpha is 0."""
+    """Bytes [row, column, channel] with hill shading. Where there is no tile, alpha is 0 over the sea's colour."""
     rgba = plain_rgba(ground, lambda name: name != NO_TILE)
-    light = _light(ground)
+    light = _hill_shading(ground)
     for channel in range(3):
         rgba[..., channel] = np.minimum(rgba[..., channel] * light + 0.5, 255)
     return rgba
 
 
-def _light(ground: GroundImage) -> Array:
+def _hill_shading(ground: GroundImage) -> Array:
+    """What to multiply each pixel by: 1 on level ground."""
     grid = ground.grid
     stretch = max(1.0, grid.pixel_m / _TRUE_SLOPE_PIXEL_M) ** _STRETCH_POWER
     # Toward a pole, a column's true width would turn every rounding into a cliff.

@@ -22,6 +22,8 @@ _ROUNDING_DEG = 1e-7
 
 
 class GroundImage(NamedTuple):
+    """Rasters of the ground, indexed by row and column."""
+
     grid: PixelGrid
     material: Array  # uint16 rows of `materials`, SAMPLES times as fine as the grid
     materials: tuple[str, ...]  # NO_TILE is the first
@@ -39,6 +41,8 @@ class _PlanView(NamedTuple):
 
 
 class GroundRenderer:
+    """Draws a selection's ground on any number of grids, with the same material codes in all."""
+
     def __init__(self, selection: Selection) -> None:
         self._selection = selection
         self._codes = {NO_TILE: 0}
@@ -48,7 +52,10 @@ class GroundRenderer:
         self._overview = functools.lru_cache(maxsize=32)(selection.scenery.overview)
 
     def render(self, grid: PixelGrid, *, heights: bool = True, sharp: bool = False) -> GroundImage:
-        """From the overviews if they are fine enough; for a vast area always, unless it must be `sharp`."""
+        """The material and, if `heights`, the height under each pixel.
+
+        They come from the overviews if those are fine enough; for a vast area always, unless it must be `sharp`.
+        """
         material = np.zeros((grid.rows * SAMPLES, grid.columns * SAMPLES), np.uint16)
         height_m = np.full((grid.rows, grid.columns) if heights else (0, 0), np.nan, np.float32)
         canvas = GroundImage(grid, material, (), height_m)
@@ -93,6 +100,7 @@ class GroundRenderer:
             canvas.height_m[window] = interpolate(x, y, plan.height_m, triangles, across + 0.5, down + 0.5, under)
 
     def _read_plan_view(self, bucket: Bucket, max_triangles: int) -> _PlanView:
+        """At the finest level of detail within `max_triangles`, or else the coarsest."""
         tile = self._selection.scenery.tile(bucket)
         for level in range(len(tile.errors_m)):
             bins = tile.bins(level)

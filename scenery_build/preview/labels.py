@@ -4,6 +4,8 @@ import re
 
 # The first pattern that matches a whole name gives its words.
 _WORDS = {
+    r"Structure_(Road|Freeway|Railroad)": "bridge decks",
+    r"Structure_.*": "structures",
     r"pa_.*": "airport asphalt",
     r"pc_.*": "airport concrete",
     r"dirt_rwy.*": "dirt runway",
@@ -32,4 +34,4 @@ def _words(material: str) -> str:
         if match := re.fullmatch(pattern, material):
             material = match.expand(words)
             break
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", material.removesuffix("Cover")).lower()
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", material.removesuffix("Cover")).lower()

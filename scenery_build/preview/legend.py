@@ -32,6 +32,7 @@ class MaterialAreas:
         self._areas: dict[str, float] = defaultdict(float)
 
     def add(self, ground: GroundImage) -> None:
+        """Counts its pixels by material, each at its true area."""
         across, down = ground.grid.step_deg
         areas = np.zeros(len(ground.materials))
         for row, shrink in zip(ground.material[::SAMPLES], lon_scales(ground.grid.centres()[1]), strict=True):
@@ -60,7 +61,7 @@ class MaterialAreas:
 
 
 def legend_picture(entries: list[LegendEntry], em_px: int, max_height_px: int) -> Image.Image:
-    """In as many columns as it takes."""
+    """The entries in letters `em_px` tall, in as many columns as the height calls for."""
     line_px = round(em_px * _LINE_EMS)
     label_px = max((font(em_px).getlength(latin_line(entry.label)) for entry in entries), default=0)
     width_px = round(label_px) + em_px * _BESIDE_LABEL_EMS

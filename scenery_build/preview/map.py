@@ -26,7 +26,7 @@ _TICK_STEPS_DEG = (*(step * 10.0**power for power in range(-5, 1) for step in (1
 
 
 def map_png(selection: Selection, size_px: int, title: str) -> bytes:
-    """`size_px` is the longer side of the map itself; the margins and the legend are extra."""
+    """The PNG file. `size_px` is the longer side of the map itself; the margins and the legend are extra."""
     grid = PixelGrid.fitted(selection.box, size_px)
     ground = GroundRenderer(selection).render(grid)
     picture = Image.fromarray(shaded_rgba(ground)).convert("RGB")
@@ -47,7 +47,7 @@ def map_png(selection: Selection, size_px: int, title: str) -> bytes:
     width_px = left + max(grid.columns + legend.width, round(title_font.getlength(title))) + 2 * em
     small = round(em * 0.85)
     letters = int((width_px - left) / (0.55 * small))
-    notes = [*textwrap.wrap(_heights(ground), letters), *textwrap.wrap(latin_line(selection.credit), letters)]
+    notes = [*textwrap.wrap(_heights_note(ground), letters), *textwrap.wrap(latin_line(selection.credit), letters)]
     notes_top = top + max(grid.rows, legend.height) + 3 * em
     sheet = Image.new("RGB", (width_px, notes_top + round(1.3 * em * len(notes)) + em), PAPER)
     sheet.paste(picture, (left, top))
@@ -61,7 +61,7 @@ def map_png(selection: Selection, size_px: int, title: str) -> bytes:
     return png_bytes(sheet, selection.credit)
 
 
-def _heights(ground: GroundImage) -> str:
+def _heights_note(ground: GroundImage) -> str:
     known = ground.height_m[~np.isnan(ground.height_m)]
     span = f"Heights drawn: {round(known.min()):,} to {round(known.max()):,} m. " if len(known) else ""
     return f"{span}Lit from the north-west. Shares are of the area that is not sea."
@@ -73,10 +73,10 @@ def _draw_degrees(draw: ImageDraw.ImageDraw, grid: PixelGrid, left: int, top: in
     across, down = grid.pixels(np.array(lon), np.array(lat))
     for degrees, x in zip(lon, across + left, strict=True):
         draw.line((x, bottom, x, bottom + em / 2), INK)
-        draw.text((x, bottom + 0.8 * em), _degrees(wrapped_lon(degrees), "WE"), FAINT_INK, font(em), "mt")
+        draw.text((x, bottom + 0.8 * em), _degrees_text(wrapped_lon(degrees), "WE"), FAINT_INK, font(em), "mt")
     for degrees, y in zip(lat, down + top, strict=True):
         draw.line((left - em / 2, y, left - 1, y), INK)
-        draw.text((left - 0.8 * em, y), _degrees(degrees, "SN"), FAINT_INK, font(em), "rm")
+        draw.text((left - 0.8 * em, y), _degrees_text(degrees, "SN"), FAINT_INK, font(em), "rm")
 
 
 def _ticks(low: float, high: float, at_most: float) -> list[float]:
@@ -84,7 +84,7 @@ def _ticks(low: float, high: float, at_most: float) -> list[float]:
     return [count * step for count in range(math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6) + 1)]
 
 
-def _degrees(value: float, hemispheres: str) -> str:
+def _degrees_text(value: float, hemispheres: str) -> str:
     size = round(abs(value), 6)
     return f"{size:.9g}°{'' if size in (0, 180) else hemispheres[value > 0]}"
 

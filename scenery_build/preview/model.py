@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,13 @@ from scenery_build.geometry.pixel_grid import PixelGrid
 from scenery_build.model.mesh import SEA_MATERIAL
 from scenery_build.preview.airfield import lamp_primitives, paint_primitives
 from scenery_build.preview.ground import SAMPLES, GroundRenderer
+from scenery_build.preview.objects import (
+    TRIANGLES_PER_CORNER,
+    building_primitives,
+    obstacle_primitives,
+    solid_primitives,
+    tallest_footprints,
+)
 from scenery_build.preview.selection import Selection
 from scenery_build.query import Tile
 from scenery_build.settings.materials import material_colour
@@ -22,10 +29,11 @@ from scenery_build.settings.materials import material_colour
 log = logging.getLogger(__name__)
 
 _MAX_GRID_CELLS = 300_000
+_FULL_DETAIL = "full detail"
 
 
 class SceneryModel(NamedTuple):
-    """Each list has one primitive for each of its materials, in order of name."""
+    """Each list has one primitive for each of its materials."""
 
     origin: tuple[float, float]  # longitude and latitude, at sea level
     detail: str  # in words
@@ -75,25 +83,37 @@ def build_model(selection: Selection, max_triangles: int) -> SceneryModel:
         ground, detail = _grid_ground(selection, axes, min(max_triangles // 2, _MAX_GRID_CELLS))
         model = SceneryModel(origin, detail, _merge_by_material(ground), [], [], [])
     else:
-        model = _mesh_model(selection, origin, axes, level)
-    if level != 0 or selection.is_vast:
+        model = _mesh_model(selection, origin, axes, level, max_triangles)
+    if model.detail != _FULL_DETAIL:
         log.info("The area is large, so the model is %s. A smaller area gives more.", model.detail)
     return model
 
 
-def _mesh_model(selection: Selection, origin: tuple[float, float], axes: _ModelAxes, level: int) -> SceneryModel:
-    ground: list[Primitive] = []
-    paint: list[Primitive] = []
-    lamps: list[Primitive] = []
-    for tile in selection.tiles():
-        whole = axes.from_tile(tile, Primitive.of_vertices(tile.positions_m, tile.normals, tile.texture_uv))
-        ground += (whole.part(name, material_colour(name), triangles) for name, triangles in tile.bins(level).items())
-        # Paint and lamps would float over coarser ground, or sink into it.
-        if level == 0:
-            paint += (axes.from_tile(tile, primitive) for primitive in paint_primitives(tile))
-            lamps += (axes.from_tile(tile, primitive) for primitive in lamp_primitives(tile))
-    detail = f"level of detail {level}, within {selection.errors_m[level]:.0f} m" if level else "full detail"
-    return SceneryModel(origin, detail, *map(_merge_by_material, (ground, paint, lamps, [])))
+def _mesh_model(
+    selection: Selection, origin: tuple[float, float], axes: _ModelAxes, level: int, max_triangles: int
+) -> SceneryModel:
+    tiles = list(selection.tiles())
+    ground = _merge_by_material(primitive for tile in tiles for primitive in _tile_ground(tile, axes, level))
+    # Anything else would float over coarser ground, or sink into it.
+    if level:
+        detail = f"level of detail {level}, within {selection.errors_m[level]:.0f} m, without objects, paint or lights"
+        return SceneryModel(origin, detail, ground, [], [], [])
+
+    def gather(primitives_of: Callable[[Tile], list[Primitive]]) -> list[Primitive]:
+        return _merge_by_material(axes.from_tile(tile, one) for tile in tiles for one in primitives_of(tile))
+
+    others = gather(solid_primitives) + gather(obstacle_primitives)
+    spare_triangles = max_triangles - sum(len(primitive.elements) for primitive in ground + others)
+    footprints, lost = tallest_footprints(tiles, spare_triangles // TRIANGLES_PER_CORNER)
+    of_tile = dict(zip(tiles, footprints, strict=True))
+    objects = gather(lambda tile: building_primitives(tile, of_tile[tile])) + others
+    detail = f"{_FULL_DETAIL}, less the {lost:,} lowest buildings" if lost else _FULL_DETAIL
+    return SceneryModel(origin, detail, ground, gather(paint_primitives), gather(lamp_primitives), objects)
+
+
+def _tile_ground(tile: Tile, axes: _ModelAxes, level: int) -> list[Primitive]:
+    whole = axes.from_tile(tile, Primitive.of_vertices(tile.positions_m, tile.normals, tile.texture_uv))
+    return [whole.part(name, material_colour(name), triangles) for name, triangles in tile.bins(level).items()]
 
 
 def _grid_ground(selection: Selection, axes: _ModelAxes, cells: int) -> tuple[list[Primitive], str]:

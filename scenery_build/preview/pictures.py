@@ -14,6 +14,7 @@ FAINT_INK = (104, 110, 118)
 
 
 def png_bytes(picture: Image.Image, credit: str = "", *, quick: bool = False) -> bytes:
+    """The file, with the credit as its copyright note. `quick` makes a larger file sooner."""
     notes = PngInfo()
     if credit:
         notes.add_text("Copyright", credit)

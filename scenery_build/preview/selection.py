@@ -25,7 +25,10 @@ _LEAST_GAP_DEG = 60
 
 
 class Selection:
-    """At least one bucket. Raises InputError if the folder has none in the area."""
+    """The buckets of a scenery folder that an area touches. Raises InputError if there are none.
+
+    `is_small` means that every feature can be shown, and `is_vast` that no bucket should be read.
+    """
 
     def __init__(self, folder: Path, area: Area | None) -> None:
         self.folder, self.area = folder, area
@@ -60,6 +63,7 @@ class Selection:
 
     @property
     def title(self) -> str:
+        """The folder's name, and the bucket or quads."""
         if len(self.boxes) == 1:
             where = f"bucket {self.buckets[0].number}"
         else:
@@ -68,10 +72,12 @@ class Selection:
 
     @cached_property
     def credit(self) -> str:
+        """The credits of all the sources, on one line."""
         return "; ".join(self.scenery.credits())
 
     @cached_property
     def buckets(self) -> list[Bucket]:
+        """In the order of `boxes`."""
         return list(map(Bucket._make, self.boxes[:, :2].tolist()))
 
     @cached_property
@@ -81,10 +87,11 @@ class Selection:
 
     @cached_property
     def built_box(self) -> Box:
+        """The least box that holds the selected buckets."""
         return enclosing_box(self.boxes)
 
     def buckets_in(self, box: Box) -> list[tuple[Bucket, float]]:
-        """Each with the degrees to add to bring it into a box that reaches past the antimeridian."""
+        """The buckets that meet a box, each with the degrees to add if the box reaches past the antimeridian."""
         return [
             (Bucket(west, south), shift)
             for part, shift in box.parts()
@@ -92,6 +99,7 @@ class Selection:
         ]
 
     def holds(self, lon: float, lat: float) -> bool:
+        """Whether the area touches the bucket of this place."""
         return self.area is None or self.area.holds(Bucket.at(lon, lat))
 
     def tiles(self) -> Iterator[Tile]:
@@ -113,6 +121,7 @@ class Selection:
         return sorted(found, key=lambda airport: -sum(map(_rough_length_deg, airport.runways)))
 
     def navaids(self) -> list[Navaid]:
+        """Those in the area."""
         return [navaid for navaid in self.scenery.navaids() if self.holds(navaid.lon, navaid.lat)]
 
 

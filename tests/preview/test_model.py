@@ -1,9 +1,5 @@
 import json
-import os
-import shutil
 import struct
-import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,26 +9,7 @@ from scenery_build.formats.glb import Primitive, encode_glb
 from scenery_build.geometry.geodesy import east_north_up, to_ecef, to_geodetic
 from scenery_build.query import open_scenery
 from tests.preview.scenes import CREDIT, ISLANDS, MARKUP, preview
-
-VALIDATE = """
-const bytes = new Uint8Array(require("fs").readFileSync(process.argv[1]));
-require("gltf-validator").validateBytes(bytes).then((report) => console.log(JSON.stringify(report)));
-"""
-
-
-@pytest.fixture(scope="module")
-def validated():
-    modules = subprocess.check_output(["npm", "root", "-g"], text=True).strip() if shutil.which("npm") else ""
-    if not Path(modules, "gltf-validator").is_dir():
-        pytest.skip("the Khronos validator needs `npm install -g gltf-validator`")
-
-    def validate(path):
-        command = ["node", "-e", VALIDATE, path]
-        report = json.loads(subprocess.check_output(command, env=os.environ | {"NODE_PATH": modules}))
-        assert (report["issues"]["numErrors"], report["issues"]["numWarnings"]) == (0, 0), report["issues"]
-        return report["info"]
-
-    return validate
+from tests.support.gltf import validated
 
 
 def document(path):
@@ -44,7 +21,7 @@ def triangle_count(path):
     return sum(accessor["count"] for accessor in document(path)["accessors"] if accessor["type"] == "SCALAR") // 3
 
 
-def test_the_validator_passes_one_primitive_for_each_material(islands, tmp_path, validated):
+def test_the_validator_passes_one_primitive_for_each_material(islands, tmp_path):
     path = preview(islands, tmp_path / "model.glb", "--title", MARKUP)
     info, described = validated(path), document(path)
     materials = ["Grassland", "Lake", "MixedForest", "Ocean", "lf_sng_solid_yellow", "pa_tiedown"]
@@ -54,7 +31,7 @@ def test_the_validator_passes_one_primitive_for_each_material(islands, tmp_path,
 
 
 @pytest.mark.parametrize("vertices", [65_535, 65_536])
-def test_the_last_vertex_is_never_the_reserved_index(tmp_path, validated, vertices):
+def test_the_last_vertex_is_never_the_reserved_index(tmp_path, vertices):
     positions = np.random.default_rng(0).random((vertices, 3))
     primitive = Primitive("m", (1, 2, 3), positions, [[0, 1, vertices - 1]])
     (tmp_path / "a.glb").write_bytes(encode_glb({"a": [primitive]}, credit="", extras={}))
@@ -86,7 +63,7 @@ def test_a_triangle_limit_picks_a_coarser_level(islands, tmp_path):
 
 
 @pytest.mark.parametrize("scenery", ["fiji", "pole"])
-def test_a_vast_area_becomes_a_grid(request, tmp_path, validated, all_is_vast, scenery):
+def test_a_vast_area_becomes_a_grid(request, tmp_path, all_is_vast, scenery):
     path = preview(request.getfixturevalue(scenery), tmp_path / "model.glb", "--max-triangles", 2000)
     assert 1800 < validated(path)["totalTriangleCount"] < 2200
     assert all(mesh.face_normals[:, 1].mean() > 0.4 for mesh in trimesh.load_scene(path).geometry.values())

@@ -1,4 +1,4 @@
-"""Puts the layers into one KML file, or into a KMZ that loads piece by piece."""
+"""Puts the layers into one KML file, or into a KMZ that loads only what is in view."""
 
 import base64
 import logging
@@ -13,6 +13,7 @@ from scenery_build.formats import kml
 from scenery_build.geometry.grid import Bucket, Quad
 from scenery_build.preview.earth import places
 from scenery_build.preview.earth.layer import KmlFeature, KmlLayer, placemarks, styles
+from scenery_build.preview.earth.objects import object_layers
 from scenery_build.preview.earth.overlays import OverlayPyramid
 from scenery_build.preview.earth.terrain import TerrainLayers
 from scenery_build.preview.legend import legend_picture
@@ -30,6 +31,7 @@ _QUAD_LOADS_AT_PX = 384
 
 
 def write_kml(selection: Selection, path: Path, title: str, report: VerifyReport | None) -> None:
+    """One document that shows every feature at once. The faults of a report become a layer."""
     layers, description = _layers(selection, report)
     dot = "data:image/png;base64," + base64.b64encode(_dot()).decode()
     shared = styles((feature for layer in layers for feature in layer.features), dot)
@@ -38,6 +40,7 @@ def write_kml(selection: Selection, path: Path, title: str, report: VerifyReport
 
 
 def write_kmz(selection: Selection, path: Path, title: str, report: VerifyReport | None) -> None:
+    """The features of `write_kml` and pictures of the ground, each of which loads when it comes into view."""
     layers, description = _layers(selection, report)
     with replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
 
@@ -63,15 +66,16 @@ def write_kmz(selection: Selection, path: Path, title: str, report: VerifyReport
 
 
 def _layers(selection: Selection, report: VerifyReport | None) -> tuple[list[KmlLayer], str]:
-    """Those that hold anything, and the words that go with them."""
+    """The layers that hold anything, and the document's description."""
     terrain = TerrainLayers(selection)
-    layers = [*terrain.layers(), places.runways(selection), places.navaids(selection)]
+    objects, objects_left_out = object_layers(selection)
+    layers = [*terrain.layers(), *objects, places.runway_layer(selection), places.navaid_layer(selection)]
     notes = [selection.credit]
     if report:
-        layers.append(places.faults(selection, report))
+        layers.append(places.fault_layer(selection, report))
         notes.append(f"verify found {sum(report.counts.values()):,} faults.")
-    if terrain.left_out:
-        notes.append(f"The area is large, so these are left out: {'; '.join(sorted(terrain.left_out))}.")
+    if left_out := terrain.left_out | objects_left_out:
+        notes.append(f"The area is large, so these are left out: {'; '.join(sorted(left_out))}.")
         log.info("%s A smaller area has them.", notes[-1])
     return [layer for layer in layers if layer.features], "\n".join(filter(None, notes))
 

@@ -24,6 +24,8 @@ _JPEG_QUALITY = 88
 
 
 class OverlayPyramid:
+    """Hands all its files to `add_file` as it is made. `links` lead to its top, and `areas` is for a legend."""
+
     def __init__(self, selection: Selection, add_file: Callable[[str, bytes], None]) -> None:
         self._renderer = GroundRenderer(selection)
         self._add_file = add_file
@@ -35,6 +37,7 @@ class OverlayPyramid:
         self.links = [self._write_tile(f"ground-{number}", root, 0)[1] for number, root in enumerate(roots)]
 
     def _depth_for(self, boxes: list[Box], allowed: int) -> int:
+        """How often the boxes can be quartered before they pass the finest pixel or the allowed count."""
         depth = 0
         while max(max(extent_m(box)) for box in boxes) / _SIDE_PX > 2 * _FINEST_PIXEL_M:
             boxes = [quarter for box in boxes for quarter in self._built_quarters(box).values()]
@@ -51,7 +54,7 @@ class OverlayPyramid:
         return {place: quarter for place, quarter in quarters.items() if overlapping(self._built, [quarter]).any()}
 
     def _write_tile(self, name: str, box: Box, depth: int) -> tuple[Image.Image, kml.Element]:
-        """Writes its picture, its KML and all below it."""
+        """Writes a box's picture, its KML and all below it. Returns the picture, and a link to the KML."""
         grid = PixelGrid.fitted(box, _SIDE_PX)
         links = []
         if depth == self._depth:

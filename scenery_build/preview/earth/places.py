@@ -18,22 +18,23 @@ _LOWEST_VHF_KHZ = 30_000
 _SHOWN_FROM_PX = 48  # of the whole degree around a place
 
 
-def runways(selection: Selection) -> KmlLayer:
+def runway_layer(selection: Selection) -> KmlLayer:
     """Each airport as a point, followed by its runways."""
     return KmlLayer("Runways", [feature for airport in selection.airports() for feature in _airport(airport)])
 
 
-def navaids(selection: Selection) -> KmlLayer:
+def navaid_layer(selection: Selection) -> KmlLayer:
+    """Each navaid as a point."""
     return KmlLayer("Navaids", list(map(_navaid, selection.navaids())))
 
 
-def faults(selection: Selection, report: VerifyReport) -> KmlLayer:
+def fault_layer(selection: Selection, report: VerifyReport) -> KmlLayer:
+    """Each fault of the report that lies in the area, as a point."""
     features = []
-    for fault in report.faults:
-        if selection.holds(fault.lon, fault.lat):
-            details = {"Fault": fault.message, "File": fault.file, "Of this kind": f"{report.counts[fault.kind]:,}"}
-            point = shapely.Point(fault.lon, fault.lat)
-            features.append(KmlFeature(str(fault.kind), point, _FAULT, details, _cell_box(fault.lon, fault.lat), 0))
+    for fault in selection.faults(report):
+        details = {"Fault": fault.message, "File": fault.file, "Of this kind": f"{report.counts[fault.kind]:,}"}
+        point = shapely.Point(fault.lon, fault.lat)
+        features.append(KmlFeature(str(fault.kind), point, _FAULT, details, _cell_box(fault.lon, fault.lat), 0))
     return KmlLayer("Faults", features)
 
 

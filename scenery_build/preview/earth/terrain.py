@@ -35,6 +35,7 @@ class TerrainLayers:
         self.left_out: set[str] = set() if self._selection.is_small else {"land cover and water as polygons"}
 
     def layers(self) -> list[KmlLayer]:
+        """Some may be empty. Adds to `left_out` what the area is too large for."""
         outlines = list(self._outlines())
         water = [feature for feature in outlines if feature.name in WATER]
         shores = [] if self._selection.is_small else self._lines("water")
@@ -50,7 +51,7 @@ class TerrainLayers:
         ]
 
     def _tiles(self) -> Iterator[Tile]:
-        return map(self._scenery.tile, () if self._selection.is_vast else self._selection.buckets)
+        return iter(()) if self._selection.is_vast else self._selection.tiles()
 
     @cached_property
     def _groups(self) -> list[tuple[dict[str, object], Box]]:
