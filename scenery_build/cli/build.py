@@ -34,6 +34,7 @@ def build(
     from scenery_build.cli.verify import checked, print_report
     from scenery_build.ingest.claims import settle_project
     from scenery_build.ingest.run import Ingester
+    from scenery_build.pipeline.match import drop_match
     from scenery_build.settings.project import PROJECT_FILE
 
     if not context.project.sources:
@@ -51,10 +52,12 @@ def build(
                 click.echo(str(outcome))
                 run.report.repair_counts.update(outcome.notes.repair_counts if outcome.notes else {})
         settle_project(run.store, context.config or PROJECT_FILE, reports)
+        if not request.match:
+            drop_match(run.store)
         tile_and_summarise(run, request)
         if not no_verify and run.report.counts["triangles"]:
             with run.report.timing("verify"):
-                verdict = checked(context, request.out, request.area, stage.jobs, run.store)
+                verdict = checked(context, request.out, request.area, stage.jobs, run.store, request.match)
             print_report(verdict)
             if not verdict.passed:
                 raise SceneryError(f"{request.out} has the faults listed above.")

@@ -141,7 +141,7 @@ def patches(**arguments: Any) -> None:
 
 
 @ingest.command()
-@click.argument("kind", type=click.Choice(_KINDS))
+@click.argument("kind", type=click.Choice([*_KINDS, "match"]))
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @pass_context
 def remove(context: Context, kind: str, sources: tuple[str, ...]) -> None:

@@ -14,6 +14,13 @@ Command = Callable[..., Any]
 scenery_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 jobs_option = click.option("--jobs", type=click.IntRange(min=1), help="Processes to use. [default: all cores]")
+match_option = click.option(
+    "--match",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Other scenery that ours is laid over, such as TerraSync. Repeatable, in FlightGear's order.",
+)
 
 
 def _quads(_context: click.Context, _option: click.Parameter, names: tuple[str, ...]) -> tuple[Quad, ...]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scenery_build.cli.context import Context, pass_context
-from scenery_build.cli.options import Command, area_options
+from scenery_build.cli.options import Command, area_options, match_option
 from scenery_build.cli.stage import StageOptions, running, stage_options
 from scenery_build.cli.verify import budget_notice
 from scenery_build.errors import SettingsError
@@ -36,6 +36,7 @@ class OutputOptions:
     out: Path | None
     formats: tuple[str, ...]
     no_objects: bool
+    match: tuple[Path, ...]
     shard: tuple[int, int]
 
 
@@ -56,6 +57,7 @@ def output_options(command: Command) -> Command:
         help=f"What to write. Repeatable. [default: {' and '.join(DEFAULT_FORMATS)}]",
     )
     @click.option("--no-objects", is_flag=True, help="Build only terrain and airports.")
+    @match_option
     @click.option("--shard", metavar="I/N", callback=_shard, help="Build the I-th of N shares of the quads.")
     @functools.wraps(command)
     def with_output(*arguments: Any, **options: Any) -> Any:
@@ -99,13 +101,15 @@ def tile_request(context: Context, area: Area | None, output: OutputOptions, dry
             f"The choices are {', '.join(FORMATS)}."
         )
     formats = output.formats or project.formats or DEFAULT_FORMATS
-    return TileRequest(area, output.out or project.out, formats, Shard(*output.shard), dry_run)
+    return TileRequest(
+        area, output.out or project.out, formats, Shard(*output.shard), dry_run, output.match or project.match
+    )
 
 
 def tile_and_summarise(run: "BuildRun", request: "TileRequest") -> None:
-    from scenery_build.pipeline import tiles
+    from scenery_build.pipeline.match import tile_over_other_scenery
 
-    run.on_one_edition(lambda attempt: tiles.tile(attempt, request))
+    tile_over_other_scenery(run, request)
     report, counts = run.report, run.report.counts
     for line in sorted(report.would_do):
         click.echo(line)

@@ -9,7 +9,7 @@ import click
 
 from scenery_build.cli.bar import progress_bar
 from scenery_build.cli.context import Context, pass_context
-from scenery_build.cli.options import area_options, jobs_option, json_option, scenery_argument
+from scenery_build.cli.options import area_options, jobs_option, json_option, match_option, scenery_argument
 from scenery_build.geometry.grid import Area
 
 if TYPE_CHECKING:
@@ -21,14 +21,24 @@ if TYPE_CHECKING:
 @scenery_argument
 @area_options
 @click.option("--no-store", is_flag=True, help="Do not check heights and missing tiles against the store.")
+@match_option
 @jobs_option
 @json_option
 @pass_context
-def verify(context: Context, folder: Path, area: Area | None, no_store: bool, jobs: int | None, as_json: bool) -> None:
+def verify(
+    context: Context,
+    folder: Path,
+    area: Area | None,
+    no_store: bool,
+    match: tuple[Path, ...],
+    jobs: int | None,
+    as_json: bool,
+) -> None:
     """Check scenery for cracks, holes and other faults.
 
     It reads any FlightGear scenery, prints each fault with its longitude and latitude, and exits 1 if there is one.
     With the store that built the scenery, it also checks heights and looks for missing tiles.
+    With --match, it checks the join to other scenery.
 
     \b
     Example:
@@ -38,7 +48,9 @@ def verify(context: Context, folder: Path, area: Area | None, no_store: bool, jo
 
     require_scenery(folder)
     store = context.open_store() if not no_store and (folder / "Build").is_dir() and context.has_store() else None
-    report = checked(context, folder, area, jobs, store)
+    if not match and folder.resolve() == context.project.out.resolve():
+        match = context.project.match
+    report = checked(context, folder, area, jobs, store, match)
     if report.passed and not (report.totals["tiles"] or report.totals["quad_files"]):
         raise click.ClickException(f"{folder} holds no tile to check{' in that area' if area else ''}.")
     if as_json:
@@ -50,8 +62,14 @@ def verify(context: Context, folder: Path, area: Area | None, no_store: bool, jo
 
 
 def checked(
-    context: Context, folder: Path, area: Area | None, jobs: int | None, store: "Store | None"
+    context: Context,
+    folder: Path,
+    area: Area | None,
+    jobs: int | None,
+    store: "Store | None",
+    match: Sequence[Path] = (),
 ) -> "VerifyReport":
+    """Return the report on a folder; with a store, heights and missing tiles are checked too."""
     from scenery_build.verify.run import verify_folder
 
     reference = None
@@ -60,7 +78,7 @@ def checked(
 
         reference = store_reference(store, context.project, folder)
     with progress_bar("Verifying", quiet=context.quiet) as progress:
-        return verify_folder(folder, jobs=jobs, reference=reference, area=area, progress=progress)
+        return verify_folder(folder, jobs=jobs, reference=reference, area=area, progress=progress, match=match)
 
 
 def budget_notice(bucket: int, omissions: Sequence[str]) -> str:
@@ -68,6 +86,7 @@ def budget_notice(bucket: int, omissions: Sequence[str]) -> str:
 
 
 def print_report(report: "VerifyReport") -> None:
+    """Prints each fault on a line, and then the totals."""
     for bucket, omissions in report.omissions.items():
         click.echo(budget_notice(bucket, omissions))
     for kind, lon, lat, file, message in report.faults:
@@ -75,6 +94,7 @@ def print_report(report: "VerifyReport") -> None:
     totals, faults = report.totals, report.counts.total()
     checked = [f"{totals['tiles']:,} tiles", f"{totals['triangles']:,} triangles"]
     checked += [f"{totals['quad_files']:,} quad files"] if totals["quad_files"] else []
+    checked += [f"{totals['joins']:,} sides against other scenery"] if totals["joins"] else []
     checked += [f"{totals['posts']:,} DEM posts" if totals["posts"] else "no heights against a store"]
     found = ", ".join(f"{count:,} {kind}" for kind, count in sorted(report.counts.items()))
     unlisted = f" {faults - len(report.faults):,} of them are not listed." if faults > len(report.faults) else ""
@@ -85,7 +105,7 @@ def print_report(report: "VerifyReport") -> None:
 
 
 def _as_json(report: "VerifyReport") -> dict[str, object]:
-    totals = ("tiles", "files", "triangles", "quad_files", "posts", "open_edges")
+    totals = ("tiles", "files", "triangles", "quad_files", "posts", "joins", "open_edges")
     return {
         "passed": report.passed,
         "totals": {name: report.totals[name] for name in totals},

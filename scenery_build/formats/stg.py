@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from scenery_build.errors import InputError
 from scenery_build.formats.limited import read_limited
-from scenery_build.geometry.grid import wrapped_lon
+from scenery_build.geometry.grid import BUCKET_NUMBER_LIMIT, Bucket, wrapped_lon
 from scenery_build.model.mesh import Placement
 
 SIGNATURE = "# scenery-build"
+_JOINED_TO = "# joined to"
 MAX_STG_BYTES = 32 << 20
 MAX_STG_LINES = 250_000
 BASE, OBJECT, SHARED, STATIC, SIGN = "OBJECT_BASE", "OBJECT", "OBJECT_SHARED", "OBJECT_STATIC", "OBJECT_SIGN"
@@ -59,11 +60,15 @@ class Stg(NamedTuple):
     ours: bool
     entries: list[StgEntry]
     bad_lines: list[tuple[int, str]]  # the line's number, and what is wrong with it
+    joined_to: tuple[Bucket, ...] = ()  # other scenery's buckets, whose vertices this tile's border took
 
 
-def encode_stg(base: str, objects: Iterable[str], placements: Iterable[Placement]) -> bytes:
+def encode_stg(
+    base: str, objects: Iterable[str], placements: Iterable[Placement], joined_to: Iterable[Bucket] = ()
+) -> bytes:
     """`base` and `objects` name BTG files in the same folder."""
-    lines = [f"{BASE} {base}", *(f"{OBJECT} {name}" for name in objects)]
+    lines = [f"{_JOINED_TO} {bucket.number}" for bucket in joined_to]
+    lines += [f"{BASE} {base}", *(f"{OBJECT} {name}" for name in objects)]
     return signed_stg([*lines, *(placing_line(placement) for placement in placements if placement.what)])
 
 
@@ -100,7 +105,9 @@ def decode_stg(content: bytes, name: str) -> Stg:
         raise InputError(f"{name} ends its lines with carriage returns alone. FlightGear needs line feeds.")
     if content.count(b"\n") > MAX_STG_LINES:
         raise InputError(f"{name} is over the limit of {MAX_STG_LINES:,} lines for an STG file.")
-    stg = Stg(content.startswith(SIGNATURE.encode()), [], [])
+    joined = map(int, re.findall(rb"\n%b (\d{1,7})\b" % _JOINED_TO.encode(), content))
+    joined_to = tuple(Bucket.from_index(number) for number in joined if number < BUCKET_NUMBER_LIMIT)
+    stg = Stg(content.startswith(SIGNATURE.encode()), [], [], joined_to)
     for number, line in enumerate(content.split(b"\n"), start=1):
         if fields := line.partition(b"#")[0].split(maxsplit=9):
             try:

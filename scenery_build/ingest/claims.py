@@ -6,6 +6,7 @@ from pathlib import Path
 
 from scenery_build.ingest.names import place_tag
 from scenery_build.ingest.report import IngestReport
+from scenery_build.model.sources import SourceKind
 from scenery_build.store import Store
 
 _BY_HAND = "ingest"
@@ -36,5 +37,5 @@ def settle_project(store: Store, project_file: Path, reports: Iterable[IngestRep
     if named != held:
         store.set_claims(project, named)
     for source in store.sources():
-        if (source.kind, source.name) not in named:
+        if (source.kind, source.name) not in named and source.kind != SourceKind.MATCH:
             _log.warning("The %s source %s is in the store from elsewhere, and is used too.", source.kind, source.name)

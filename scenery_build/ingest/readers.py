@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
+from scenery_build.errors import SettingsError
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.report import Notes
 from scenery_build.model.sources import SourceKind
@@ -60,3 +61,5 @@ def reader_for(kind: SourceKind, options: IngestOptions, jobs: int = 1) -> Sourc
             from scenery_build.ingest.airports import airport_datasets, read_airports
 
             return SourceReader(airport_datasets, lambda files, _, notes: read_airports(files, notes), "airport data")
+        case SourceKind.MATCH:
+            raise SettingsError("other scenery is read by `tile` and `build`. Give them --match.")

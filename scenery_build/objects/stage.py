@@ -10,21 +10,31 @@ from scenery_build.model.results import BucketSummary
 from scenery_build.objects.buildings.build import build_buildings
 from scenery_build.objects.buildings.sources import BuildingSources, gather_buildings
 from scenery_build.objects.ground import MeshGround
+from scenery_build.objects.placed import (
+    PlacedSources,
+    build_placed,
+    gather_covered,
+    gather_kept_airports,
+    gather_placed,
+)
 
 
 class ObjectSources(NamedTuple):
     """All that a bucket's objects depend on, but for its mesh. A kind of which the bucket has none is None."""
 
-    buildings: BuildingSources | None
+    kept_airports: BucketObjects | None
+    buildings: BuildingSources | None = None
+    placed: PlacedSources | None = None
 
 
 def gather(inputs: Inputs, bucket: Bucket) -> ObjectSources | None:
-    """Return None if nothing stands in the bucket, or objects are switched off."""
-    if not inputs.settings.with_objects:
-        return None
-    sources = ObjectSources(
-        buildings=gather_buildings(inputs, bucket),
-    )
+    """Return None if nothing stands in the bucket, or objects are switched off. A kept airport stays even then."""
+    sources = ObjectSources(gather_kept_airports(inputs, bucket))
+    if inputs.settings.with_objects:
+        sources = sources._replace(
+            buildings=gather_buildings(inputs, bucket, gather_covered(inputs, bucket)),
+            placed=gather_placed(inputs, bucket),
+        )
     return sources if any(kind is not None for kind in sources) else None
 
 
@@ -33,6 +43,10 @@ def build(sources: ObjectSources, mesh: BucketMesh) -> BucketObjects:
     ground, kinds = MeshGround(mesh), []
     if sources.buildings:
         kinds.append(build_buildings(sources.buildings, ground))
+    if sources.placed:
+        kinds.append(build_placed(sources.placed, ground))
+    if sources.kept_airports:
+        kinds.append(sources.kept_airports)
     return BucketObjects.merge(kinds)
 
 

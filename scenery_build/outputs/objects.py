@@ -1,14 +1,18 @@
 """`Objects/`: what stands on each bucket's ground or spans it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from scenery_build.geometry.grid import Bucket
-from scenery_build.outputs.writer import EncodedBucket, OutputWriter
+from scenery_build.model.inputs import Inputs
+from scenery_build.model.layers import Layer
+from scenery_build.outputs.writer import EncodedBucket, OutputWriter, Product, QuadContents
 
 
 class ObjectsWriter(OutputWriter):
     stages = ("objects",)
+    settings = ("with_objects",)
 
     def encode(self, bucket: Bucket, results: Mapping[str, Any]) -> EncodedBucket:
         if results["objects"] is None:
@@ -16,6 +20,20 @@ class ObjectsWriter(OutputWriter):
         from scenery_build.formats.objects import object_files
 
         return EncodedBucket(object_files(bucket, results["objects"]))
+
+    def products(self, contents: QuadContents) -> Iterator[Product]:
+        if contents.settings.with_objects:
+            yield Product("model files", None, partial(_model_files, contents))
+
+
+def _model_files(contents: QuadContents, inputs: Inputs) -> dict[str, bytes]:
+    """Those of the quad's placed models. Where a maker has put another file of the same name, that one stays."""
+    stored = inputs.features([Layer.MODEL_FILE], contents.quad.box)
+    return {
+        name: content
+        for name, content in zip(stored.name, stored.content, strict=True)
+        if name in contents.our_files or not (path := contents.out / name).is_file() or path.read_bytes() == content
+    }
 
 
 WRITER = ObjectsWriter()

@@ -23,6 +23,7 @@ class TileRequest:
     formats: tuple[str, ...] = DEFAULT_FORMATS
     shard: Shard = Shard()  # noqa: RUF009
     dry_run: bool = False
+    match: tuple[Path, ...] = ()  # other scenery to read; with none, what the store holds of it is used
 
 
 class Scope:

@@ -37,6 +37,7 @@ class Project(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     inland: bool = False
     formats: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)] | None = None  # None: the usual ones
     with_objects: bool = msgspec.field(default=True, name="objects")
+    match: tuple[Path, ...] = ()  # other scenery that ours is laid over
     area_table: AreaTable = msgspec.field(default=AreaTable(), name="area")
     quality: QualityOverrides = QualityOverrides()
     landcover: LandCoverSettings = LandCoverSettings()

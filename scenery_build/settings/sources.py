@@ -56,7 +56,8 @@ class SourceTable(IngestOptions, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        allowed = _OPTIONS_OF_KIND[self.kind]
+        if (allowed := _OPTIONS_OF_KIND.get(self.kind)) is None:
+            raise ValueError('scenery to match is no [[source]]: name it at the top of the file, as match = ["DIR"]')
         for field in msgspec.structs.fields(IngestOptions):
             if field.name not in allowed and getattr(self, field.name) != field.default:
                 raise ValueError(f"`{field.name}` does not apply to {self.kind}, which takes {', '.join(allowed)}")

@@ -19,6 +19,8 @@ _JOIN_AT_EDGES = 200_000
 
 
 class Frontier:
+    """The open edges of all that has been read, which a tile farther north may still close."""
+
     def __init__(self, tiles: TileMap, report: VerifyReport) -> None:
         self._tiles = tiles
         self._report = report
@@ -26,6 +28,7 @@ class Frontier:
         self._new_edges = 0
 
     def add(self, seams: Seams) -> None:
+        """Takes in the seams of some tiles, which must already be marked on the map."""
         self._parts.append(seams)
         self._new_edges += len(seams.bucket)
         if self._new_edges > max(_JOIN_AT_EDGES, len(self._parts[0].bucket)):

@@ -30,6 +30,7 @@ class GroundTriangles:
 
     @classmethod
     def of(cls, tiles: list[LoadedTile]) -> "GroundTriangles":
+        """Return the ground of tiles that loaded whole."""
         positions, triangles, runs = [np.empty((0, 3))], [], []
         vertex_stops, run_stops, vertices = [0], [0], 0
         for tile in tiles:
@@ -64,6 +65,7 @@ class GroundTriangles:
         return self.where(lambda material, _: not material.startswith(PAINT_PREFIX))
 
     def run_of(self, triangle: int) -> tuple[str, TileFile]:
+        """Return the material and the file of one triangle."""
         return self.runs[int(np.searchsorted(self.run_offsets, triangle, side="right")) - 1]
 
     def areas_deg2(self) -> Floats:

@@ -13,10 +13,12 @@ _DEGREE = re.compile(r"([ew])(\d{3})([ns])(\d{2})", re.ASCII)
 
 
 def stg_name(bucket: Bucket) -> str:
+    """Return the path of a bucket's STG file from the scenery's root."""
     return f"{bucket.folder}/{bucket.number}.stg"
 
 
 def require_scenery(root: Path) -> None:
+    """Raises InputError unless the folder holds tiles or quad files."""
     if not root.is_dir():
         raise InputError(f"{root} is not a folder. Give the scenery folder, which holds Terrain/.")
     if not ((root / "Terrain").is_dir() or (root / "Quads").is_dir()):

@@ -12,6 +12,7 @@ from scenery_build.verify.report import FaultKind, VerifyReport, without_path
 
 
 def check_quad_files(root: Path, area: Area | None, jobs: int | None, report: VerifyReport) -> None:
+    """Reads each quad file that the area touches, and reports those that are damaged."""
     files = listed_quads(root / FOLDER, ".quad")
     wanted = {cell.quad for cell in area.cells()} if area else files.keys()
     tasks = [(quad, path) for quad, path in files.items() if quad in wanted]

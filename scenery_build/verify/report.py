@@ -12,6 +12,8 @@ MAX_LISTED = 10_000  # of each kind; the rest are only counted
 
 
 class FaultKind(StrEnum):
+    """The names that reports give, which docs/verify.md explains."""
+
     UNREADABLE = "unreadable"
     MISSING_FILE = "missing-file"
     STG = "stg"
@@ -25,12 +27,15 @@ class FaultKind(StrEnum):
     HOLE = "hole"
     OVERLAP = "overlap"
     SEA_EDGE = "sea-edge"
+    JOIN = "join"
     LAKE = "lake"
     HEIGHT = "height"
     MISSING_TILE = "missing-tile"
 
 
 class Fault(NamedTuple):
+    """One thing that is wrong, and where to look for it, in degrees."""
+
     kind: FaultKind
     lon: float
     lat: float
@@ -40,23 +45,28 @@ class Fault(NamedTuple):
 
 @dataclass
 class VerifyReport:
+    """The faults that were found, all counted and the first of each kind listed."""
+
     faults: list[Fault] = field(default_factory=list)
     counts: Counter[FaultKind] = field(default_factory=Counter)
-    # How much was checked ("tiles", "files", "triangles", "quad_files", "posts"), and the faults' "open_edges".
+    # What was checked ("tiles", "files", "triangles", "quad_files", "posts", "joins"), and the faults' "open_edges".
     totals: Counter[str] = field(default_factory=Counter)
     # What buckets gave up to the triangle budget, in words. That is no fault, as their maker set the budget.
     omissions: dict[int, list[str]] = field(default_factory=dict)
 
     @property
     def passed(self) -> bool:
+        """Whether there is no fault. Notices do not count."""
         return not self.counts
 
     def add(self, kind: FaultKind, lon: float, lat: float, file: str, message: str) -> None:
+        """Counts a fault, and lists it unless its kind has MAX_LISTED already."""
         self.counts[kind] += 1
         if self.counts[kind] <= MAX_LISTED:
             self.faults.append(Fault(kind, round(wrapped_lon(float(lon)), 7), round(float(lat), 7), file, message))
 
     def absorb(self, other: "VerifyReport") -> None:
+        """Takes in another's faults and totals."""
         for fault in other.faults:
             self.add(*fault)
         self.counts += other.counts - Counter(fault.kind for fault in other.faults)

@@ -5,7 +5,7 @@ import numpy as np
 from scenery_build.geometry.arrays import Array, Bools, Floats, Ints
 from scenery_build.geometry.bucket_numbers import widths_deg
 from scenery_build.geometry.geodesy import SEMI_MAJOR_M, lon_scales, to_ecef, to_geodetic
-from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, METRES_PER_DEGREE, ROWS_PER_DEGREE, Box
+from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, METRES_PER_DEGREE, ROWS_PER_DEGREE, Box, Bucket
 from scenery_build.verify.report import VerifyReport
 from scenery_build.verify.sea import SEA_CELLS_PER_SIDE, Borders, check_sea_edges
 from scenery_build.verify.seams import Seams
@@ -25,11 +25,18 @@ class TileMap:
         self._states = np.full((_ROWS, _COLUMNS), state, np.uint8)
 
     def mark(self, box: Box, state: int) -> None:
+        """Sets the state of whole buckets, within -180..180."""
         west, south, east, north = (round(side * ROWS_PER_DEGREE) for side in box)
         rows, columns = _ROWS // 2, _COLUMNS // 2
         self._states[south + rows : north + rows, west + columns : east + columns] = state
 
+    def mark_other_scenery(self, bucket: Bucket) -> None:
+        """Notes that a tile was joined to someone else's here, so that FlightGear's sea is not to be expected."""
+        if self.at(*np.array([bucket.centre]).T)[0] == SEA:
+            self.mark(bucket.box, UNJUDGED)
+
     def at(self, lon: Floats, lat: Floats) -> Array:
+        """Return the state at each place."""
         return self._states[_row(lat), np.floor((lon + 180) * ROWS_PER_DEGREE).astype(np.int64) % _COLUMNS]
 
 

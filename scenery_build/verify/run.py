@@ -2,16 +2,18 @@
 
 import functools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from scenery_build.formats.scenery_folders import SceneryFolders
 from scenery_build.geometry.grid import ROWS_PER_DEGREE, Area, Bucket, Cell
 from scenery_build.runtime.progress import Advance
 from scenery_build.runtime.workers import results_in_order
 from scenery_build.verify.faces import check_faces
 from scenery_build.verify.frontier import Frontier
 from scenery_build.verify.ground import GroundTriangles
+from scenery_build.verify.join import check_joins
 from scenery_build.verify.listing import listed_buckets, listed_cells, require_scenery, stg_name
 from scenery_build.verify.omissions import recorded_omissions
 from scenery_build.verify.quads import check_quad_files
@@ -35,6 +37,7 @@ class _Task(NamedTuple):
 class _Outcome(NamedTuple):
     report: VerifyReport
     states: dict[Bucket, int]
+    joined_to: set[Bucket]  # other scenery's buckets beside them
     seams: Seams
 
 
@@ -45,9 +48,15 @@ def verify_folder(
     reference: Reference | None = None,
     area: Area | None = None,
     progress: Advance | None = None,
+    match: Sequence[Path] = (),
 ) -> VerifyReport:
-    """With an area, only its buckets are read, and their borders with the rest are not judged."""
+    """With an area, only its buckets are read, and their borders with the rest are not judged.
+
+    `match` names other scenery that the folder is laid over, and to which its rim must be joined.
+    """
     require_scenery(folder)
+    others = SceneryFolders(match)
+    judged: set[Bucket] = set()
     report = VerifyReport()
     tasks = _tasks(listed_cells(folder, report), reference, area)
     tiles = _tile_map(area)
@@ -61,8 +70,14 @@ def verify_folder(
         report.absorb(outcome.report)
         for bucket, state in outcome.states.items():
             tiles.mark(bucket.box, state)
+        for bucket in outcome.joined_to:
+            tiles.mark_other_scenery(bucket)
+        if match:
+            judged.update(bucket for bucket, state in outcome.states.items() if state != UNJUDGED)
         frontier.add(outcome.seams)
     frontier.settle(math.inf)
+    if judged:
+        check_joins(SceneryFolders([folder]), others, judged, report)
     check_quad_files(folder, area, jobs, report)
     report.omissions = recorded_omissions(folder, area)
     report.faults.sort()
@@ -99,10 +114,11 @@ def _check(root: Path, reference: Reference | None, area: Area | None, task: _Ta
 
     report, seams = VerifyReport(), NO_SEAMS
     states: dict[Bucket, int] = {}
+    joined_to: set[Bucket] = set()
     expected = set(filter(in_task, reference.buckets(task.cell))) if reference and task.expected else set()
     # Of the tasks that share a cell, the first reports its stray files.
     buckets = filter(in_task, listed_buckets(root, task.cell, report if 0 in task.rows else VerifyReport()))
-    for ground in _in_batches((load_tile(root, bucket, report) for bucket in buckets), states):
+    for ground in _in_batches((load_tile(root, bucket, report) for bucket in buckets), states, joined_to):
         report.totals.update(tiles=len(ground.buckets), triangles=len(ground.triangles))
         seams = joined([seams, seams_of(ground, check_faces(ground, report))], report)
         if reference and expected:
@@ -111,17 +127,20 @@ def _check(root: Path, reference: Reference | None, area: Area | None, task: _Ta
             check_heights(ground, reference, expected, report)
     for bucket in sorted(expected - states.keys()):
         report.add(FaultKind.MISSING_TILE, *bucket.centre, stg_name(bucket), "there is land here, but no tile")
-    return _Outcome(report, states, seams)
+    return _Outcome(report, states, joined_to, seams)
 
 
-def _in_batches(tiles: Iterable[LoadedTile], states: dict[Bucket, int]) -> Iterator[GroundTriangles]:
-    """The ground of the tiles that loaded. Notes the state of each bucket that is not left to the sea."""
+def _in_batches(
+    tiles: Iterable[LoadedTile], states: dict[Bucket, int], joined_to: set[Bucket]
+) -> Iterator[GroundTriangles]:
+    """The ground of the tiles that loaded. Notes the joins and the state of each bucket not left to the sea."""
     batch, triangles = [], 0
     for tile in tiles:
         if not tile.whole:
             states[tile.bucket] = UNJUDGED
         elif tile.files:
             states[tile.bucket] = OUR_TILE if tile.ours else OTHER_TILE
+            joined_to.update(tile.joined_to)
             batch.append(tile)
             triangles += sum(len(surface.triangles) for file in tile.files for surface in file.btg.surfaces)
         if triangles >= BATCH_TRIANGLES:

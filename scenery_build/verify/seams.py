@@ -24,6 +24,8 @@ LAKE = np.dtype([("low_m", "f8"), ("high_m", "f8"), ("lon", "f8"), ("lat", "f8")
 
 
 class Seams(NamedTuple):
+    """Edges that have a triangle on one side only, so far, and the lakes that may go on past them."""
+
     ends_m: Floats  # (n, 2, 3), Earth-centred; the edge's triangle lies to its left
     bucket: Ints  # the number of the tile that it came from
     is_sea: Bools
@@ -31,6 +33,7 @@ class Seams(NamedTuple):
     lakes: Array  # of LAKE
 
     def edges(self, rows: Ints | Bools) -> "Seams":
+        """Return only these edges, with all the lakes."""
         return Seams(self.ends_m[rows], self.bucket[rows], self.is_sea[rows], self.lake_at_ends[rows], self.lakes)
 
 

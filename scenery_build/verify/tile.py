@@ -18,19 +18,25 @@ _GROUP_SIZES = {"RWY_VASI_LIGHTS": (4, 6, 12)}
 
 
 class TileFile(NamedTuple):
+    """One BTG file of a bucket's ground."""
+
     name: str  # from the scenery's root
     is_base: bool
     btg: Btg
 
 
 class LoadedTile(NamedTuple):
+    """What FlightGear would draw as one bucket's ground."""
+
     bucket: Bucket
     files: list[TileFile]  # none if FlightGear draws sea here
     whole: bool  # False if a file of its ground could not be read
     ours: bool = False  # this program wrote it
+    joined_to: tuple[Bucket, ...] = ()  # other scenery's buckets, whose vertices it took
 
 
 def load_tile(root: Path, bucket: Bucket, report: VerifyReport) -> LoadedTile:
+    """Return the bucket's base file and airports. Whatever is wrong with them goes in the report."""
     name = stg_name(bucket)
     try:
         listing = stg.read_stg(root / name)
@@ -52,7 +58,7 @@ def load_tile(root: Path, bucket: Bucket, report: VerifyReport) -> LoadedTile:
     if len(unique) < len(ground):
         report.add(FaultKind.STG, *bucket.centre, name, "a file is named twice, so FlightGear draws it twice")
     files = [_load_file(root, bucket, entry, report) for entry in unique.values()]
-    return LoadedTile(bucket, [file for file in files if file], whole=all(files), ours=listing.ours)
+    return LoadedTile(bucket, [file for file in files if file], all(files), listing.ours, listing.joined_to)
 
 
 def _check_models(root: Path, bucket: Bucket, listing: stg.Stg, report: VerifyReport) -> None:

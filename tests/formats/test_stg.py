@@ -25,6 +25,7 @@ def test_entries_and_their_lines(line_end):
             StgEntry(6, "BUILDING_LIST", "list.txt", (-120, 37), 0.5),
         ],
         [],
+        (),
     )
 
 
