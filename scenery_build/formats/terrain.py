@@ -2,31 +2,44 @@
 
 import itertools
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
+from scenery_build.formats import stg
 from scenery_build.formats.btg.write import encode_btg
-from scenery_build.formats.stg import encode_stg
+from scenery_build.formats.ws3.overlays import LineList
 from scenery_build.geometry.geodesy import to_ecef
+from scenery_build.geometry.grid import Bucket
 from scenery_build.model.mesh import BucketMesh, Part
 
 MAX_NAME_LETTERS = 16
 
 
-def bucket_files(mesh: BucketMesh) -> dict[str, bytes]:
-    """By path from the scenery's root. The STG comes last, so that written in order it never names a missing file."""
-    folder, number = mesh.bucket.folder, mesh.bucket.number
-    centre_m = to_ecef(*mesh.bucket.centre, 0.0)
-    terrain, *airports = _drawable(mesh.parts)
-    # The base file is written even if it is empty: without one FlightGear draws sea, and ignores the airports.
-    names = [f"{number}.btg"]
-    for airport in airports:
-        names.append(_airport_file_name(airport.name, number, names))
-    files = {
-        f"{folder}/{name}.gz": encode_btg(part, centre_m)
-        for name, part in zip(names, [terrain, *airports], strict=True)
-    }
-    files[f"{folder}/{number}.stg"] = encode_stg(names[0], names[1:], mesh.placements)
-    return files
+def ground_files(mesh: BucketMesh) -> dict[str, bytes]:
+    """The BTG of the ground, by path. Even an empty one is needed, or FlightGear draws sea and ignores the airports."""
+    return _btg_files(mesh.bucket, {_ground_name(mesh.bucket): _drawable(mesh.parts)[0]})
+
+
+def listed_files(
+    mesh: BucketMesh, *, with_ground: bool = True, line_lists: Iterable[LineList] = ()
+) -> dict[str, bytes]:
+    """The airports' BTGs and the STG, by path. The STG comes last, so that in order it never names a missing file."""
+    bucket, airports = mesh.bucket, dict[str, Part]()
+    for part in _drawable(mesh.parts)[1:]:
+        airports[_airport_file_name(part.name, bucket.number, list(airports))] = part
+    lines = [f"{stg.BASE} {_ground_name(bucket)}"] * with_ground + [f"{stg.OBJECT} {name}" for name in airports]
+    lines += [f"LINE_FEATURE_LIST {own.file_name(bucket)} {own.material}" for own in line_lists]
+    lines += [stg.placing_line(placement) for placement in mesh.placements if placement.what]
+    return _btg_files(bucket, airports) | {f"{bucket.folder}/{bucket.number}.stg": stg.signed_stg(lines)}
+
+
+def _ground_name(bucket: Bucket) -> str:
+    return f"{bucket.number}.btg"
+
+
+def _btg_files(bucket: Bucket, parts: dict[str, Part]) -> dict[str, bytes]:
+    centre_m = to_ecef(*bucket.centre, 0.0)
+    return {f"{bucket.folder}/{name}.gz": encode_btg(part, centre_m) for name, part in parts.items()}
 
 
 def _drawable(parts: tuple[Part, ...]) -> list[Part]:

@@ -2,7 +2,8 @@
 
 # The writers that each `--format` stands for. Each is `WRITER` in the module of that name.
 FORMATS = {
-    "btg": ("terrain", "objects", "navdata"),
+    "btg": ("ground", "terrain", "objects", "navdata"),
     "quad": ("quad",),
+    "ws3": ("ws3", "terrain", "objects", "navdata"),
 }
 DEFAULT_FORMATS = ("btg", "quad")

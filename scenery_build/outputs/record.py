@@ -110,5 +110,7 @@ def _migrated(first: _FirstRecord) -> QuadRecord:
             record.products[name] = ProductEntry(FileSet(paths=paths))
     for number, entry in first.buckets.items():
         paths = tuple(f"{Bucket.from_index(number).folder}/{name}" for name in entry.files)
-        record.buckets[number] = BucketEntry({"terrain": FileSet(paths=paths)} if paths else {})
+        ground = tuple(path for path in paths if path.endswith(f"/{number}.btg.gz"))
+        written = {"ground": ground, "terrain": tuple(path for path in paths if path not in ground)}
+        record.buckets[number] = BucketEntry({name: FileSet(paths=own) for name, own in written.items() if own})
     return record

@@ -1,7 +1,7 @@
 """What every output format implements."""
 
 import importlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
@@ -45,9 +45,13 @@ class Product(NamedTuple):
 class OutputWriter:
     """A run with nothing to do imports every writer, so each imports what is slow within its methods."""
 
-    stages: ClassVar[tuple[str, ...]] = ()  # the bucket stages whose results it takes
+    stages: tuple[str, ...] = ()  # the bucket stages whose results it takes
     settings: ClassVar[tuple[str, ...]] = ()  # the fields of BuildSettings that its products depend on
     has_parts: ClassVar[bool] = False
+
+    def beside(self, writers: Collection[str]) -> "OutputWriter":
+        """Itself as it writes in a folder that has these writers. Its attributes are part of its fingerprint."""
+        return self
 
     def encode(self, bucket: Bucket, results: Mapping[str, Any]) -> EncodedBucket:
         """In a worker. A stage that is switched off, or has nothing in this bucket, has None for a result."""

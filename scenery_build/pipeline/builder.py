@@ -9,7 +9,7 @@ from scenery_build.errors import StoreError
 from scenery_build.geometry.grid import Bucket
 from scenery_build.model.results import BucketSummary, Stamp
 from scenery_build.model.sectors import Sector
-from scenery_build.outputs.writer import EncodedBucket, writer_module, writer_named
+from scenery_build.outputs.writer import EncodedBucket, OutputWriter, writer_module, writer_named
 from scenery_build.pipeline.cache.codec import fingerprint
 from scenery_build.pipeline.cache.reader import RecordingReader
 from scenery_build.pipeline.cache.run_spec import RunSpec
@@ -28,10 +28,11 @@ class SectorBuilder:
         """All that a stage's result depends on in this bucket."""
         return BUCKET_STAGES[stage].module.gather(self.readers[stage], bucket)
 
-    def build(self, request: BucketRequest, writers: Sequence[str], dry_run: bool) -> BucketResult:
+    def build(self, request: BucketRequest, names: Sequence[str], dry_run: bool) -> BucketResult:
+        writers = _writers(names)
         bucket = Bucket.from_index(request.bucket)
         self._require_known_coast(bucket)
-        gathered = {name: self.gather(name, bucket) for name in _stages_of(writers)}
+        gathered = {name: self.gather(name, bucket) for name in _stages_of(writers.values())}
         stale = {
             name: own for name, own in _fingerprints(gathered, writers).items() if own != request.on_disk.get(name)
         }
@@ -40,17 +41,19 @@ class SectorBuilder:
 
         results: dict[str, Any] = {}
         summaries = {}
-        for name in _stages_of(stale, present=[name for name in gathered if gathered[name] is not None]):
+        for name in _stages_of(
+            map(writers.__getitem__, stale), present=[name for name in gathered if gathered[name] is not None]
+        ):
             module, needed = BUCKET_STAGES[name].module, map(results.get, BUCKET_STAGES[name].needs)
             results[name] = None if gathered[name] is None else module.build(gathered[name], *needed)
             if hasattr(module, "summarise"):
                 summaries[name] = BucketSummary() if results[name] is None else module.summarise(results[name])
-        encoded = {name: (own, writer_named(name).encode(bucket, results)) for name, own in stale.items()}
+        encoded = {name: (own, writers[name].encode(bucket, results)) for name, own in stale.items()}
         return BucketResult(request.bucket, encoded, summaries)
 
     def stamps(self, writers: Sequence[str]) -> list[Stamp]:
         """Of all that has been read for these writers so far."""
-        return [self.readers[name].stamp() for name in _stages_of(writers)]
+        return [self.readers[name].stamp() for name in _stages_of(_writers(writers).values())]
 
     def _require_known_coast(self, bucket: Bucket) -> None:
         if known := self._known_coast:
@@ -70,15 +73,19 @@ def builder_of(spec: RunSpec, sector: Sector) -> SectorBuilder:
     return worker.builder
 
 
-def _stages_of(writers: Iterable[str], present: Iterable[str] = BUCKET_STAGES) -> list[str]:
+def _writers(names: Sequence[str]) -> dict[str, OutputWriter]:
+    return {name: writer_named(name).beside(names) for name in names}
+
+
+def _stages_of(writers: Iterable[OutputWriter], present: Iterable[str] = BUCKET_STAGES) -> list[str]:
     """Those that the writers take, and those that the `present` among them need, in their declared order."""
-    names, present = {stage for name in writers for stage in writer_named(name).stages}, set(present)
+    names, present = {stage for writer in writers for stage in writer.stages}, set(present)
     for stage in reversed(BUCKET_STAGES.values()):
         names.update(stage.needs if stage.name in names & present else ())
     return [name for name in BUCKET_STAGES if name in names]
 
 
-def _fingerprints(gathered: dict[str, Any], writers: Sequence[str]) -> dict[str, str]:
+def _fingerprints(gathered: dict[str, Any], writers: dict[str, OutputWriter]) -> dict[str, str]:
     """For each writer that has output of its own in a bucket, of all that this depends on."""
     of_stage: dict[str, str] = {}
     for name, sources in gathered.items():
@@ -86,7 +93,7 @@ def _fingerprints(gathered: dict[str, Any], writers: Sequence[str]) -> dict[str,
         needed = [of_stage[other] for other in stage.needs]
         of_stage[name] = "" if sources is None else fingerprint(code_digest(stage.module_name), sources, needed)
     return {
-        name: fingerprint(code_digest(writer_module(name)), [of_stage[stage] for stage in stages])
-        for name in writers
-        if (stages := writer_named(name).stages)
+        name: fingerprint(code_digest(writer_module(name)), vars(writer), [of_stage[stage] for stage in writer.stages])
+        for name, writer in writers.items()
+        if writer.stages
     }

@@ -62,6 +62,7 @@ BUCKET_STAGES = {
     for stage in (
         BucketStage("mesh", "scene.bucket", ("quality", "inland")),
         BucketStage("paths", "scene.map_lines", ()),
+        BucketStage("line_lists", "scene.line_lists", ()),
         BucketStage("objects", "objects.stage", ("with_objects", "object_rules", "airports"), needs=("mesh",)),
     )
 }

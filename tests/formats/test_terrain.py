@@ -7,12 +7,11 @@ import numpy as np
 import pytest
 
 from scenery_build.errors import InputError
-from scenery_build.formats.terrain import bucket_files
 from scenery_build.geometry.geodesy import to_ecef
 from scenery_build.geometry.grid import Bucket
 from scenery_build.model.mesh import Bin, LightGroup, Placement
 from tests.support import simgear
-from tests.support.tiles import base_file, grid_mesh, part_of, stg_file, write_scenery
+from tests.support.tiles import base_file, bucket_files, grid_mesh, part_of, stg_file, write_scenery
 
 BUCKET = Bucket.at(-122.375, 37.6)
 FOLDER = "Terrain/w130n30/w123n37"

@@ -178,4 +178,4 @@ def test_shards_that_share_a_folder_keep_one_anothers_quads(island, tmp_path):
 def test_an_unknown_format_in_the_project_file_is_named(tmp_path):
     (tmp_path / "scenery.toml").write_text('formats = ["btg", "obj"]')
     message = run("--config", tmp_path / "scenery.toml", "tile", "--world", status=1).stderr
-    assert "scenery.toml" in message and "'obj'" in message and "btg, quad" in message
+    assert "scenery.toml" in message and "'obj'" in message and "btg, quad, ws3" in message

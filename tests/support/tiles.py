@@ -3,7 +3,7 @@
 import numpy as np
 
 from scenery_build.formats.stg import SIGNATURE
-from scenery_build.formats.terrain import bucket_files
+from scenery_build.formats.terrain import ground_files, listed_files
 from scenery_build.geometry.geodesy import east_north_up, to_ecef
 from scenery_build.model.mesh import Bin, BucketMesh, Part
 from scenery_build.runtime.files import write_atomically
@@ -42,6 +42,10 @@ def grid_mesh(bucket, height_m=100.0, material="Grassland", columns=8, rows=8):
     if callable(material):
         material = material(lon[triangles].mean(axis=1), lat[triangles].mean(axis=1))
     return BucketMesh(bucket, (part_of(lon, lat, heights, triangles, material),), 0.0)
+
+
+def bucket_files(mesh):
+    return ground_files(mesh) | listed_files(mesh)
 
 
 def write_scenery(folder, *meshes):

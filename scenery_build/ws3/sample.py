@@ -1,0 +1,116 @@
+"""Heights and land classes on a grid, read from a bucket's finished mesh so that objects stand right on both."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from scenery_build.formats.ws3.layout import (
+    BUCKET_LEVEL,
+    CLASS_PIXELS,
+    FINEST_LEVEL,
+    HEIGHT_STEPS,
+    RIVER_CLASS,
+    SEA_CLASS,
+    TileId,
+)
+from scenery_build.geometry.arrays import Array, Floats, Ints
+from scenery_build.geometry.geodesy import to_geodetic
+from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, wrapped_lon
+from scenery_build.geometry.rasteriser import interpolate, rasterise
+from scenery_build.model.mesh import PAINT_PREFIX, BucketMesh
+from scenery_build.model.scene import UNITS_PER_DEGREE
+from scenery_build.settings.ws3 import ws3_table
+
+_FINEST_TILES = 2 ** (FINEST_LEVEL - BUCKET_LEVEL)  # along a square's side
+_STEPS, _PIXELS = _FINEST_TILES * HEIGHT_STEPS, _FINEST_TILES * CLASS_PIXELS
+# Heights on such steps compress to half the size.
+_STEPS_PER_METRE = 32
+_NARROW = 128  # added to the class of a material that is drawn as a line
+_CLOSING_PIXELS = 3  # from each side, which closes over 40 m
+
+
+class SquareGrids(NamedTuple):
+    """A tile of BUCKET_LEVEL at the detail of FINEST_LEVEL. Both grids are [row, column], with row 0 in the south."""
+
+    id: TileId
+    heights_m: Array
+    classes: Array
+
+
+class _PlanView(NamedTuple):
+    """A mesh from above. Positions are in squares from the bucket's south-west corner."""
+
+    x: Floats
+    y: Floats
+    height_m: Floats
+    triangles: Ints
+    classes: Array  # of each triangle
+
+
+def sample_squares(mesh: BucketMesh) -> Iterator[SquareGrids]:
+    """Each square of the bucket, west to east, but for those that are all sea."""
+    whole, first = _plan_view(mesh), TileId.at(BUCKET_LEVEL, *mesh.bucket)
+    corner_x = whole.x[whole.triangles.T]
+    west_x, east_x = corner_x.min(axis=0), corner_x.max(axis=0)
+    squares = round(mesh.bucket.width_deg / BUCKET_HEIGHT_DEG)
+    for number in range(squares):
+        # With those that only touch it, so that both squares find the samples on their border in the same triangles.
+        near = (east_x >= number) & (west_x <= number + 1)
+        plan = whole._replace(x=whole.x - number, triangles=whole.triangles[near], classes=whole.classes[near])
+        if (plan.classes != SEA_CLASS).any():
+            heights_m = _heights_m(plan)
+            _follow_border(heights_m, plan, west=number == 0, east=number == squares - 1)
+            heights_m = (np.rint(heights_m * _STEPS_PER_METRE) / _STEPS_PER_METRE + 0.0).astype(np.float32)
+            yield SquareGrids(first._replace(column=first.column + number), heights_m, _classes(plan))
+
+
+def _plan_view(mesh: BucketMesh) -> _PlanView:
+    table, triangles, classes, first_vertex = ws3_table(), [], [], 0
+    for part in mesh.parts:
+        for material, start, stop in part.bins:
+            if not material.startswith(PAINT_PREFIX):
+                triangles.append(part.triangles[start:stop] + first_vertex)
+                own = table.class_of(material) + _NARROW * (material in table.narrow)
+                classes.append(np.full(stop - start, own, np.uint8))
+        first_vertex += len(part.positions_m)
+    lon, lat, height_m = to_geodetic(np.concatenate([part.positions_m for part in mesh.parts]))
+    west, south = mesh.bucket
+    # Rounding undoes the trip through Earth-centred metres, so that a neighbour has the very same border.
+    x, y = (
+        np.rint(degrees * UNITS_PER_DEGREE) / (UNITS_PER_DEGREE * BUCKET_HEIGHT_DEG)
+        for degrees in (wrapped_lon(lon, mesh.bucket.centre[0]) - west, lat - south)
+    )
+    return _PlanView(x, y, np.rint(height_m * 1024) / 1024, np.concatenate(triangles), np.concatenate(classes))
+
+
+def _heights_m(plan: _PlanView) -> Floats:
+    x, y, centres = plan.x * _STEPS + 0.5, plan.y * _STEPS + 0.5, np.arange(_STEPS + 1) + 0.5
+    runs = rasterise(x, y, plan.triangles, _STEPS + 1, _STEPS + 1)
+    return interpolate(x, y, plan.height_m, plan.triangles, centres, centres[:, None], runs.image())
+
+
+def _follow_border(heights_m: Floats, plan: _PlanView, *, west: bool, east: bool) -> None:
+    """Takes the samples on the bucket's border from the border's vertices alone, which its neighbour shares."""
+    in_use = np.zeros(len(plan.x), bool)
+    in_use[plan.triangles] = True
+    sides = [(heights_m[0], plan.y == 0, plan.x), (heights_m[-1], plan.y == 1, plan.x)]
+    sides += [(heights_m[:, 0], plan.x == 0, plan.y)] * west + [(heights_m[:, -1], plan.x == 1, plan.y)] * east
+    for samples_m, on_side, along in sides:
+        places, first = np.unique(along[on_side & in_use], return_index=True)
+        if len(places):
+            samples_m[:] = np.interp(np.arange(_STEPS + 1) / _STEPS, places, plan.height_m[on_side & in_use][first])
+
+
+def _classes(plan: _PlanView) -> Array:
+    classes = rasterise(plan.x * _PIXELS, plan.y * _PIXELS, plan.triangles, _PIXELS, _PIXELS).image(plan.classes)
+    flat = classes.ravel()
+    row, column = np.divmod(np.flatnonzero(flat >= _NARROW), _PIXELS)
+    for north, east in [(1, 0), (-1, 0), (0, 1), (0, -1)] * _CLOSING_PIXELS:
+        beside = classes[np.clip(row + north, 0, _PIXELS - 1), np.clip(column + east, 0, _PIXELS - 1)]
+        # Water must not close over a causeway.
+        closes = beside < RIVER_CLASS
+        classes[row[closes], column[closes]] = beside[closes]
+        row, column = row[~closes], column[~closes]
+    classes[row, column] -= _NARROW
+    return classes
