@@ -13,13 +13,14 @@ from scenery_build.model.features import Features
 from scenery_build.model.objects import LONGEST_OBJECT_M, BucketObjects, BuildingMesh, Footprints, Obstacles
 from scenery_build.model.sources import Repair
 from scenery_build.objects.buildings.blocks import areas_m2, blocks_of
+from scenery_build.objects.buildings.boxes import fit_boxes, roof_spans_m
 from scenery_build.objects.buildings.budget import allowance
 from scenery_build.objects.buildings.designs import FLAT, Designs, design_blocks
 from scenery_build.objects.buildings.faces import Faces
 from scenery_build.objects.buildings.heights import tagged_heights
-from scenery_build.objects.buildings.listing import is_simple, listed_buildings
+from scenery_build.objects.buildings.listing import listed_buildings, suits_list
 from scenery_build.objects.buildings.plans import Plans, plans_of
-from scenery_build.objects.buildings.seating import Seats, seat_blocks
+from scenery_build.objects.buildings.seating import seat_blocks
 from scenery_build.objects.buildings.shells import shell_faces, wall_bands
 from scenery_build.objects.buildings.sources import BuildingSources
 from scenery_build.objects.ground import MeshGround
@@ -43,31 +44,26 @@ def build_buildings(sources: BuildingSources, ground: MeshGround) -> BucketObjec
 
     whole = building[blocks.feature]
     plans = plans_of(blocks.outline, features.roof_orientation[blocks.feature] == "across")
-    designs = design_blocks(features, building, area_m2, tagged, blocks, plans, table)
+    boxes, is_fitted = fit_boxes(blocks.outline, plans)
+    designs = design_blocks(sources, area_m2, tagged, blocks, plans, roof_spans_m(boxes)[1])
     seats = seat_blocks(blocks.outline, whole, plans, designs, ground)
-    is_box = blocks.is_whole & is_simple(plans, designs) & (shapely.get_num_interior_rings(blocks.outline) == 0)
+    is_box = blocks.is_whole & is_fitted & suits_list(plans, designs)
     triangles = np.where(is_box, 0, _most_triangles(shapely.get_num_coordinates(blocks.outline), designs, table))
     is_raised, height_m = designs.base_m > 0, designs.eave_m + designs.roof_m
     budget = sources.max_buildings, sources.max_mesh_triangles, f"bucket {ground.bucket.number}"
     is_listed, is_meshed, given_up = allowance(whole, plans.area_m2 * height_m, triangles, is_raised, *budget)
 
-    def chosen(rows: Bools) -> tuple[Plans, Designs, Seats]:
-        return rows_of(plans, rows), rows_of(designs, rows), rows_of(seats, rows)
-
-    faces = shell_faces(blocks.outline[is_meshed], *chosen(is_meshed), table)
-    base_m = np.where(is_raised, seats.floor_m + designs.base_m, seats.lowest_ground_m)
-    key, kind = features.key[blocks.feature], features.kind[whole]
+    meshed = rows_of(plans, is_meshed), rows_of(designs, is_meshed), rows_of(seats, is_meshed)
+    faces = shell_faces(blocks.outline[is_meshed], *meshed, table)
+    base_m, top_m = np.where(is_raised, seats.floor_m + designs.base_m, seats.lowest_ground_m), seats.floor_m + height_m
     is_drawn = is_listed | is_meshed
-    footprints = rows_of(Footprints(key, kind, blocks.outline, base_m, seats.floor_m + height_m), is_drawn)
-    tallest = _tallest_blocks(whole, np.where(is_drawn, height_m, 0), table.red_light_from_m)
-    lon, lat = shapely.get_coordinates(shapely.point_on_surface(blocks.outline[tallest])).T
-    floor_m, named = seats.floor_m[tallest], np.full(len(tallest), "building", object)
-    top_m, is_lit = floor_m + height_m[tallest], np.ones(len(tallest), bool)
+    footprints = Footprints(features.key[blocks.feature], features.kind[whole], blocks.outline, base_m, top_m)
+    towers = Footprints(features.key[whole], footprints.kind, blocks.outline, seats.floor_m, top_m)
     return BucketObjects(
-        listed=listed_buildings(*chosen(is_listed), table),
-        meshes=tuple(_meshes(faces, rows_of(plans, is_meshed), ground.bucket)),
-        footprints=footprints,
-        obstacles=Obstacles(features.key[whole[tallest]], named, lon, lat, floor_m, top_m, is_lit),
+        listed=listed_buildings(rows_of(boxes, is_listed[boxes.block]), plans, designs, seats, table),
+        meshes=tuple(_meshes(faces, meshed[0], ground.bucket)),
+        footprints=rows_of(footprints, is_drawn),
+        obstacles=_obstacles(rows_of(towers, is_drawn & (height_m >= table.red_light_from_m))),
         counts={"buildings": len(np.unique(whole[is_drawn]))},
         repairs=(*repairs, *given_up),
     )
@@ -92,11 +88,12 @@ def _most_triangles(corners: Ints, designs: Designs, table: BuildingTable) -> In
     return np.asarray((corners - 1) * each, np.int64)
 
 
-def _tallest_blocks(building: Ints, height_m: Floats, least_m: float) -> Ints:
-    """The tallest block of each building that reaches a height."""
-    tall = np.flatnonzero(height_m >= least_m)
-    tall = tall[np.argsort(-height_m[tall], kind="stable")]
-    return tall[np.unique(building[tall], return_index=True)[1]]
+def _obstacles(blocks: Footprints) -> Obstacles:
+    """One on the tallest of the blocks that share a key."""
+    blocks = rows_of(blocks, np.argsort(-blocks.top_m, kind="stable"))
+    key, _, outline, base_m, top_m = rows_of(blocks, np.unique(blocks.key, return_index=True)[1])
+    lon, lat = shapely.get_coordinates(shapely.point_on_surface(outline)).T
+    return Obstacles(key, np.full(len(key), "building", object), lon, lat, base_m, top_m, np.ones(len(key), bool))
 
 
 def _meshes(faces: Faces, plans: Plans, bucket: Bucket) -> Iterator[BuildingMesh]:

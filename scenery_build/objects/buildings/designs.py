@@ -9,10 +9,10 @@ import shapely
 
 from scenery_build.geometry.arrays import Array, Bools, Floats, Ints
 from scenery_build.geometry.tables import rows_of
-from scenery_build.model.features import Features
 from scenery_build.objects.buildings.blocks import Blocks
 from scenery_build.objects.buildings.heights import TaggedHeights
 from scenery_build.objects.buildings.plans import Plans
+from scenery_build.objects.buildings.sources import BuildingSources
 from scenery_build.settings.buildings import BuildingKind, BuildingTable, RoofShape
 
 ROOF_SHAPES: tuple[RoofShape, ...] = get_args(RoofShape)
@@ -24,7 +24,7 @@ CANOPY_THICKNESS_M = 0.5
 _TALLEST_GUESSED_ROOF_M = 5.5
 _LOWEST_PITCHED_ROOF_M = 0.4
 # One ridge does not suit an outline that fills less of its box than this.
-_LEAST_PITCHED_FILL = 0.6
+_LEAST_PITCHED_FILL = 0.55
 
 
 class Designs(NamedTuple):
@@ -41,10 +41,10 @@ class Designs(NamedTuple):
 
 
 def design_blocks(
-    features: Features, building: Ints, area_m2: Floats, tagged: TaggedHeights, blocks: Blocks, plans: Plans,
-    table: BuildingTable,
-) -> Designs:  # fmt: skip
-    """Return a design for each block. The first four arguments have a row for each feature."""
+    sources: BuildingSources, area_m2: Floats, tagged: TaggedHeights, blocks: Blocks, plans: Plans, span_m: Floats
+) -> Designs:
+    """Return a design for each block, whose roof spans `span_m`. Areas and tags have a row for each feature."""
+    features, building, table = sources.features, sources.building, sources.table
     kinds, whole = list(table.kinds.values()), building[blocks.feature]
     kind = _kinds(features.kind, building, area_m2, table)[blocks.feature]
     # A building's id gives it a byte for each choice, so its parts match and no neighbour's edit changes it.
@@ -56,15 +56,14 @@ def design_blocks(
     has_top = ~np.isnan(top_m)
     is_tall = np.where(has_top, top_m, eave_m) >= TALL_M
 
-    width_m = 2 * plans.half_m[:, 1]
     may_pitch = blocks.is_whole & ~is_tall & (plans.fill >= _LEAST_PITCHED_FILL)
-    may_pitch &= width_m <= np.array([each.widest_pitched_m for each in kinds])[kind]
+    may_pitch &= span_m <= np.array([each.widest_pitched_m for each in kinds])[kind]
     may_pitch &= shapely.get_num_interior_rings(blocks.outline) == 0
     usual = np.where(may_pitch, _pick(kinds, "roofs", ROOF_SHAPES, kind, seeds[:, 0]), FLAT)
     named = {tag: ROOF_SHAPES.index(shape) for shape, tags in table.roof_shapes.items() for tag in tags}
     shape = _looked_up(named, features.roof_shape[blocks.feature], usual)
 
-    rise_m = width_m / 2 * np.tan(np.radians([each.pitch_deg for each in kinds]))[kind]
+    rise_m = span_m / 2 * np.tan(np.radians([each.pitch_deg for each in kinds]))[kind]
     room_m = np.where(has_top, top_m - base_m, np.inf)
     guessed_m = np.minimum(np.minimum(rise_m, _TALLEST_GUESSED_ROOF_M), room_m - LOWEST_WALL_M)
     roof_m = np.where(np.isnan(roof_m), guessed_m, np.minimum(roof_m, room_m))

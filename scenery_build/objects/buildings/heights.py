@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.geometry.arrays import Floats, Ints
+from scenery_build.geometry.arrays import Bools, Floats, Ints
 from scenery_build.model.features import Features
 from scenery_build.model.sources import Repair
 
@@ -12,6 +12,8 @@ LOWEST_M, TALLEST_M = 1.0, 1_000.0
 # The thinnest towers are 22 times as tall as they are wide. A house that is thinner has its elevation as its height.
 MOST_SLENDER = 25.0
 ALWAYS_POSSIBLE_M = 60.0
+# Storeys are often taller than they are reckoned, so a height within these shares of another may be the same.
+_OVERALL_SHARES = 0.7, 1.1
 
 
 class TaggedHeights(NamedTuple):
@@ -51,13 +53,22 @@ def tagged_heights(
     eave_m[eave_m < LOWEST_M] = np.nan  # all roof, or all cellar
 
     silent = np.isnan(top_m) & np.isnan(eave_m)
+    is_overall = _is_overall(_first_known(top_m, eave_m), building)
     top_m[silent], eave_m[silent] = top_m[building[silent]], eave_m[building[silent]]
+    top_m[is_overall] = eave_m[is_overall] = np.nan
     # Some mappers measure a raised part from its own underside.
     inverted = _first_known(top_m, eave_m) <= base_m
     repairs += [Repair("building-height", key, "its top is not above its underside") for key in features.key[inverted]]
     top_m[inverted] += np.where(silent, np.nan, base_m)[inverted]
     eave_m[inverted] = np.nan
     return TaggedHeights(top_m, eave_m, roof_m, base_m), repairs
+
+
+def _is_overall(height_m: Floats, building: Ints) -> Bools:
+    """Whether a building's height is that of its tallest part, and so says nothing of what its parts leave over."""
+    tallest_m, is_part = np.full(len(building), np.nan), building != np.arange(len(building))
+    np.fmax.at(tallest_m, building[is_part], height_m[is_part])
+    return np.asarray((height_m >= _OVERALL_SHARES[0] * tallest_m) & (height_m <= _OVERALL_SHARES[1] * tallest_m))
 
 
 def _first_known(first: Floats, second: Floats) -> Floats:
