@@ -75,9 +75,17 @@ def test_a_fault_is_a_marker_that_one_can_go_to(open_viewer, tmp_path):
     viewer.settle()
     viewer.find("#markers .Faults").click()
     assert viewer.readout().material == "NoSuchMaterial"
-    assert viewer.eye()[2] < 500
     assert re.fullmatch(r"Material 1: .*NoSuchMaterial.*", viewer.text("#markers .Faults"))
+    assert viewer.find("#places").get_attribute("value") == "0"
     assert "Not checked for faults" in preview(folder, tmp_path / "viewer.html", "--no-faults").read_text("utf-8")
+
+
+def test_a_fault_is_seen_from_near_by_unless_it_is_of_a_whole_bucket(islands):
+    report = VerifyReport()
+    report.add(FaultKind.CRACK, AIRPORT.lon, AIRPORT.lat, "a.btg", "it is open")
+    report.add(FaultKind.UNREADABLE, *ISLANDS[0].centre, "a.btg", "it is cut short")
+    radii_m = [place.extent[0][2] for place in fault_places(Selection(islands, None), report)]
+    assert radii_m == pytest.approx([60, 6950], rel=0.01)
 
 
 def test_a_common_fault_hides_no_rare_one(islands):

@@ -22,8 +22,9 @@ class Camera {
     return Math.min(...this.halfSizePx) / HALF_VIEW;
   }
 
-  showAll() {
-    if (this.model.radiusM < this.earth.semiMajorM / 4) return this.frame(this.model.landPoints());
+  // The land, and these points too.
+  showAll(points) {
+    if (this.model.radiusM < this.earth.semiMajorM / 4) return this.frame([...this.model.landPoints(), ...points]);
     const target = this.model.surfaceAt([0, 0, 0]).position;
     const distanceM = 2.3 * Math.min(this.model.radiusM, this.earth.semiMajorM);
     this.aim({ target, distanceM, heading: 0, pitch: MAX_PITCH });

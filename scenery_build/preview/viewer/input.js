@@ -4,7 +4,7 @@ const KEY_ZOOM = 0.7;
 const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
 // `moved` is called after the camera has moved, and `pointAt` with the pointer's pixel, or null once it has none.
-function followInput(canvas, camera, { moved, pointAt }) {
+function followInput(canvas, camera, { moved, pointAt, showAll }) {
   const pressed = new Map();
   const pixelOf = ({ clientX, clientY }) => {
     const { left, top } = canvas.getBoundingClientRect();
@@ -56,7 +56,7 @@ function followInput(canvas, camera, { moved, pointAt }) {
     if (right || down) event.shiftKey ? camera.turn(right, down) : camera.pan(right, down);
     else if (["+", "=", "PageUp"].includes(event.key)) camera.zoom(KEY_ZOOM);
     else if (["-", "_", "PageDown"].includes(event.key)) camera.zoom(1 / KEY_ZOOM);
-    else if (event.key === "Home") camera.showAll();
+    else if (event.key === "Home") showAll();
     else return;
     event.preventDefault();
     pointAt(null);

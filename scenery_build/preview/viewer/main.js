@@ -18,7 +18,7 @@ function heightLegend(model) {
 }
 
 // In words, followed by FlightGear's name for the material if that says more.
-function describe({ label, material }, { lon, lat, heightM }) {
+function describe({ part: { label, material }, heightM }, { lon, lat }) {
   const degrees = (value, hemispheres) => `${Math.abs(value).toFixed(5)}°${hemispheres[Number(value >= 0)]}`;
   const height = (Math.round(heightM * 10) / 10 + 0).toFixed(1);
   const letters = (text) => text.replaceAll(" ", "").toLowerCase();
@@ -48,7 +48,7 @@ async function main() {
   const showReadout = () => {
     const found = camera.pick(pointer ?? camera.halfSizePx);
     const where = pointer ? "" : "Centre: ";
-    byId("status").textContent = found ? where + describe(found.part, earth.place(found.position)) : "";
+    byId("status").textContent = found ? where + describe(found, earth.place(found.position)) : "";
     byId("eye").textContent = `Eye at ${Math.round(earth.heightM(camera.eye)).toLocaleString("en")} m`;
   };
   const redraw = throttled(() => {
@@ -100,7 +100,7 @@ async function main() {
   document.querySelector("details").open = getComputedStyle(document.body).display === "grid";
   byId(view).click();
   places.goTo();
-  followInput(canvas, camera, { moved, pointAt });
+  followInput(canvas, camera, { moved, pointAt, showAll: () => places.goTo() });
   new ResizeObserver(redraw).observe(canvas);
   byId("notice").textContent = "";
   return { camera, earth };

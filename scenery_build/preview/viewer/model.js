@@ -45,10 +45,7 @@ class Model {
     return [positions[3 * row], positions[3 * row + 1], positions[3 * row + 2]];
   }
 
-  static *triangles({ part, start, stop }) {
-    for (let at = start; at < stop; at += 3) yield [0, 1, 2].map((k) => Model.vertex(part, part.indices[at + k]));
-  }
-
+  // Three for each of a batch's triangles.
   static corners({ part, start, stop }) {
     return Array.from(part.indices.subarray(start, stop), (row) => Model.vertex(part, row));
   }
@@ -60,17 +57,21 @@ class Model {
     }
   }
 
-  // The first solid part that a ray meets, and the position; or null.
+  // The first solid part that a ray meets, with the position and height; or null.
   hit(from, direction) {
-    let [part, nearest] = [null, Infinity];
+    let [found, nearest] = [null, Infinity];
     for (const batch of this.batches) {
       if (reachToBox(from, direction, batch.box) >= nearest) continue;
-      for (const corners of Model.triangles(batch)) {
-        const reach = reachToTriangle(from, direction, corners);
-        if (reach < nearest) [part, nearest] = [batch.part, reach];
+      const [{ part, start }, corners] = [batch, Model.corners(batch)];
+      for (let at = 0; at < corners.length; at += 3) {
+        const { reach, weights } = meetTriangle(from, direction, corners.slice(at, at + 3));
+        if (reach >= nearest) continue;
+        // From the corners' heights, since a wide face sags below the curve of the Earth.
+        const heightM = dot(weights, [0, 1, 2].map((k) => part.heightsM[part.indices[start + at + k]]));
+        [found, nearest] = [{ part, heightM, position: add(from, direction, reach) }, reach];
       }
     }
-    return part && { part, position: add(from, direction, nearest) };
+    return found;
   }
 
   // The highest ground or roof straight above or below a position; sea level where there is none.
@@ -88,14 +89,12 @@ class Model {
     const gapM = ([least, most]) => size(position.map((value, axis) => value - clamp(value, least[axis], most[axis])));
     for (const batch of this.land) {
       if (gapM(batch.box) >= leastM) continue;
-      for (const corners of Model.triangles(batch)) {
-        corners.forEach((corner, k) => {
-          const edge = subtract(corners[(k + 1) % 3], corner);
-          const point = add(corner, edge, clamp(dot(subtract(position, corner), edge) / dot(edge, edge) || 0, 0, 1));
-          const apartM = size(subtract(point, position));
-          if (apartM < leastM) [nearest, leastM] = [point, apartM];
-        });
-      }
+      Model.corners(batch).forEach((corner, at, corners) => {
+        const edge = subtract(corners[at % 3 === 2 ? at - 2 : at + 1], corner);
+        const point = add(corner, edge, clamp(dot(subtract(position, corner), edge) / dot(edge, edge) || 0, 0, 1));
+        const apartM = size(subtract(point, position));
+        if (apartM < leastM) [nearest, leastM] = [point, apartM];
+      });
     }
     return nearest;
   }
@@ -119,11 +118,13 @@ function reachToBox(from, direction, [least, most]) {
   return enter <= leave ? enter : Infinity;
 }
 
-function reachToTriangle(from, direction, [a, b, c]) {
+// The weights are those of the corners in the point that is met.
+function meetTriangle(from, direction, [a, b, c]) {
   const [one, other, offset] = [subtract(b, a), subtract(c, a), subtract(from, a)];
   const [normal, sweep] = [cross(one, other), cross(offset, direction)];
   const facing = -dot(direction, normal);
   const [u, v, reach] = [dot(other, sweep) / facing, -dot(one, sweep) / facing, dot(offset, normal) / facing];
   const slack = 1e-5; // so that no ray slips between two triangles
-  return u >= -slack && v >= -slack && u + v <= 1 + slack && reach > 0 ? reach : Infinity;
+  const isMet = u >= -slack && v >= -slack && u + v <= 1 + slack && reach > 0;
+  return { reach: isMet ? reach : Infinity, weights: [1 - u - v, u, v] };
 }

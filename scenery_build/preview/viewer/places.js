@@ -34,7 +34,7 @@ class Places {
     this.chosen = place;
     this.list.value = place?.option.value ?? EVERYTHING;
     if (place) this.camera.frame(place.extent.flatMap((circle) => this.squareAround(circle)));
-    else this.camera.showAll();
+    else this.camera.showAll(this.places.map(({ position }) => position));
     this.onGo();
   }
 

@@ -1,11 +1,14 @@
 """The places that the viewer marks, and can go to."""
 
+import math
 from collections import Counter
 from typing import NamedTuple
 
+from scenery_build.geometry.grid import Bucket
+from scenery_build.geometry.pixel_grid import extent_m
 from scenery_build.model.airport import Airport
 from scenery_build.preview.selection import Selection
-from scenery_build.verify.report import VerifyReport
+from scenery_build.verify.report import Fault, VerifyReport
 
 MAX_AIRPORTS = 500
 MAX_FAULTS = 500
@@ -43,10 +46,17 @@ def fault_places(selection: Selection, report: VerifyReport) -> list[ViewerPlace
             "!",
             f"{fault.kind.replace('-', ' ').capitalize()} {number}: {fault.message} ({fault.file})",
             (fault.lon, fault.lat),
-            [(fault.lon, fault.lat, _AROUND_FAULT_M)],
+            [(fault.lon, fault.lat, _radius_m(fault))],
         )
         for number, fault in sorted(in_turn)[:MAX_FAULTS]
     ]
+
+
+def _radius_m(fault: Fault) -> float:
+    """`verify` puts a fault of a whole file at the centre of its bucket."""
+    bucket = Bucket.at(fault.lon, fault.lat)
+    is_of_bucket = math.dist(bucket.centre, (fault.lon, fault.lat)) < 1e-6
+    return max(extent_m(bucket.box)) / 2 if is_of_bucket else _AROUND_FAULT_M
 
 
 def _extent(airport: Airport) -> list[tuple[float, float, float]]:
