@@ -12,6 +12,8 @@ concurrency: nightly-world
 env:
   SCENERY_DB: ${{ secrets.SCENERY_DB }}
   SCENERY_CACHE: /srv/scenery/downloads
+  # Compiled kernels are kept under this, which saves each night about a minute.
+  XDG_CACHE_HOME: /srv/scenery/cache
 
 jobs:
   fetch:

@@ -3,6 +3,7 @@
 import atexit
 import shutil
 import tempfile
+import time
 from collections.abc import Callable
 from enum import EnumMeta
 from functools import cache
@@ -18,6 +19,7 @@ from scenery_build.runtime.files import user_cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_NEW_FOR_S = 60
 _keys: dict[str, str] = {}  # by module
 
 
@@ -44,6 +46,7 @@ class KernelCacheLocator:
             _keys[module] = _module_key(function)
         self._key = _keys[module]
         self._folder = kernel_folder() / f"{module.partition('.')[2]}-{self._key}"
+        _take_turns_if_new(self._folder)
 
     @classmethod
     def from_function(cls, function: Callable[..., Any], _source_path: str) -> Self:
@@ -73,6 +76,16 @@ def kernel_folder() -> Path:
         folder = Path(tempfile.mkdtemp(prefix="scenery-build-kernels-"))
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return folder
+
+
+@cache
+def _take_turns_if_new(folder: Path) -> None:
+    """Turns would only slow a run whose kernels are all compiled."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if time.time() - folder.stat().st_mtime < _NEW_FOR_S:
+        from scenery_build.runtime.compile_lock import take_turns_to_compile
+
+        take_turns_to_compile(folder.parent)
 
 
 def _module_key(first_kernel: Callable[..., Any]) -> str:

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -67,6 +68,13 @@ def test_a_kernel_is_kept_until_a_constant_that_it_imports_changes(kernel_folder
     assert [scaled(), scaled()] == [["6.0", "0"], ["6.0", "1"]]
     (kernel_folder / "sizes.py").write_text("SCALE = 4.0")
     assert scaled() == ["8.0", "0"]
+
+
+def test_processes_that_start_together_compile_a_kernel_once(kernel_folder):
+    with ThreadPoolExecutor(3) as threads:
+        cache = str(kernel_folder / "cache")
+        runs = threads.map(lambda _: python(kernel_folder, "-c", "import scaling", XDG_CACHE_HOME=cache), range(3))
+    assert sorted(hits for _, hits in runs) == ["0", "1", "1"]
 
 
 def test_kernels_run_with_no_writable_home_and_leave_nothing_behind(kernel_folder):
