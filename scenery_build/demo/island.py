@@ -8,6 +8,9 @@ import shapely
 from scenery_build.geometry.arrays import Array, Floats
 from scenery_build.geometry.geodesy import SEMI_MAJOR_M
 
+# A point, a line or an outline, and its OpenStreetMap tags.
+Mapped = tuple[shapely.Geometry, dict[str, str]]
+
 # In the open Atlantic, on the corner of four buckets.
 CENTRE_DEG = np.array([-70.5, 30.5])
 METRES_PER_DEGREE = np.radians(SEMI_MAJOR_M) * np.array([np.cos(np.radians(CENTRE_DEG[1])), 1])
@@ -20,11 +23,11 @@ AIRPORT_HEIGHT_M = 18.0
 LAKE = np.array([1_700.0, -300.0])
 LAKE_LEVEL_M = 85.0
 SUMMIT = np.array([-900.0, 2_300.0])
+ISLET = np.array([9_600.0, 4_700.0])
 
 _SEED = 7
 _STEP_M = 50
 _AXIS_M = np.arange(-HALF_SIDE_M, HALF_SIDE_M, _STEP_M, dtype=float)
-_ISLET = np.array([9_600.0, 4_700.0])
 _ISLET_RADIUS_M = 750
 _LAKE_RADII_M = np.array([850.0, 520.0])
 _RADII_M = np.array([8_800.0, 6_300.0])
@@ -60,7 +63,7 @@ def coast_loop(share: float, roughness: int) -> Floats:
 
 
 def land() -> list[shapely.Polygon]:
-    return [shapely.Polygon(coast_loop(1, 40)), shapely.Polygon(loop(_ISLET, _ISLET_RADIUS_M, roughness=8))]
+    return [shapely.Polygon(coast_loop(1, 40)), shapely.Polygon(loop(ISLET, _ISLET_RADIUS_M, roughness=8))]
 
 
 def lake() -> shapely.Polygon:
@@ -92,7 +95,7 @@ class Terrain:
     def __init__(self) -> None:
         self._x, self._y = np.meshgrid(_AXIS_M, _AXIS_M)
         self._inland = 1 - self._share(np.zeros(2), _RADII_M, 40)
-        self._on_islet = 1 - self._share(_ISLET, np.full(2, _ISLET_RADIUS_M), 8)
+        self._on_islet = 1 - self._share(ISLET, np.full(2, _ISLET_RADIUS_M), 8)
         self._from_lake = self._share(LAKE, _LAKE_RADII_M, 8)
         self._from_river_m = np.hypot(self._x - river_x(self._y), np.maximum(self._y - LAKE[1], 0))
 

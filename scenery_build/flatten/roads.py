@@ -5,31 +5,29 @@ import math
 import numpy as np
 
 from scenery_build.flatten.influence import Precedence
-from scenery_build.flatten.stations import PathRibbons, ribbons_through, stations_along
+from scenery_build.flatten.road_network import RoadNetwork
+from scenery_build.flatten.stations import PathRibbons, ribbons_through
 from scenery_build.geometry.arrays import Floats, Ints
-from scenery_build.geometry.grid import Box
-from scenery_build.model.features import Layer
-from scenery_build.model.layout import HeightsAt
 from scenery_build.runtime.kernels import kernel
-from scenery_build.simplify.lines import Lines, place_keys
+from scenery_build.simplify.lines import Lines
 
 # An outline at a border depends on its own ribbon and the next, and those on the stations that smoothing reaches.
 # So twice the longest ribbon, plus the rounds times the station spacing, must stay within the paths' margin.
-ROAD_STATION_M, SMOOTHING_M, SMOOTHING_ROUNDS = 30.0, 30.0, 64
+SMOOTHING_M, SMOOTHING_ROUNDS = 30.0, 64
 # How far a ribbon's vertices may leave its profile, as a share of the mesh's own error bound.
 _TOLERANCE_SHARE = 0.15
 
 
-def road_ribbons(lines: Lines, box: Box, ground: HeightsAt, max_error_m: float) -> PathRibbons:
-    """Those on the ground near the box. Exact wherever lines and ground are for SMOOTHING_ROUNDS stations around."""
-    at = stations_along(lines, ~lines.of_layer(Layer.WATERWAY) & ~lines.off_ground, box, ROAD_STATION_M)
-    # Stations at one place are one node of the network.
-    _, first, node = np.unique(place_keys(at.lonlat), return_index=True, return_inverse=True)
-    steps = np.flatnonzero(at.segment[1:] == at.segment[:-1])
-    length_m = np.maximum(at.along_m[steps + 1] - at.along_m[steps], 0.1)
-    ground_m = ground(at.lonlat[first, 0], at.lonlat[first, 1])
-    height_m = _smooth(ground_m, node[steps], node[steps + 1], length_m, lines.width_m[at.line[steps]] ** 2)
-    return ribbons_through(lines, at, height_m[node].round(2), max_error_m * _TOLERANCE_SHARE, Precedence.ROAD)
+def road_heights_m(lines: Lines, roads: RoadNetwork, ground_m: Floats) -> Floats:
+    """Of each node, from the ground's. Exact wherever lines and ground are for SMOOTHING_ROUNDS stations around."""
+    first, second = np.ascontiguousarray(roads.ends.T)
+    return _smooth(ground_m, first, second, roads.length_m, lines.width_m[roads.line] ** 2)
+
+
+def road_ribbons(lines: Lines, roads: RoadNetwork, height_m: Floats, max_error_m: float) -> PathRibbons:
+    """Those on the ground, through the heights of the network's nodes."""
+    station_m = height_m[roads.station_node].round(2)
+    return ribbons_through(lines, roads.stations, station_m, max_error_m * _TOLERANCE_SHARE, Precedence.ROAD)
 
 
 @kernel

@@ -22,7 +22,7 @@ _TOLERANCE_SHARE = 0.3
 _CULVERT_M, _CULVERT_STEP_M = 2.0, 4.0
 
 
-def stream_ribbons(lines: Lines, box: Box, drainage: Drainage, roads: Ribbons, max_error_m: float) -> PathRibbons:
+def stream_ribbons(lines: Lines, box: Box, drainage: Drainage, max_error_m: float) -> PathRibbons:
     """Those on the ground near the box, at the heights of their whole rivers' profiles."""
     at = stations_along(lines, lines.of_layer(Layer.WATERWAY) & ~lines.off_ground, box, STATION_M)
     numbers, starts = np.unique(at.line, return_index=True)
@@ -30,11 +30,13 @@ def stream_ribbons(lines: Lines, box: Box, drainage: Drainage, roads: Ribbons, m
     height_m = np.empty(len(at.line))
     for number, (start, stop) in zip(numbers, pairwise([*starts, len(at.line)]), strict=True):
         height_m[start:stop] = np.interp(at.along_m[start:stop], *profiles[lines.key[number]])
-    streams = ribbons_through(lines, at, height_m, max_error_m * _TOLERANCE_SHARE, Precedence.STREAM)
-    return _cut_at_culverts(streams, roads, box) if roads.size and streams.ribbons.size else streams
+    return ribbons_through(lines, at, height_m, max_error_m * _TOLERANCE_SHARE, Precedence.STREAM)
 
 
-def _cut_at_culverts(streams: PathRibbons, roads: Ribbons, box: Box) -> PathRibbons:
+def cut_at_culverts(streams: PathRibbons, roads: Ribbons, box: Box) -> PathRibbons:
+    """The stretches of the streams in a box that are clear of the roads."""
+    if not (roads.size and streams.ribbons.size):
+        return streams
     clearance_m = streams.ribbons.half_width_m + _CULVERT_M
     steps = np.ceil(lengths_m(streams.ribbons.ends) / _CULVERT_STEP_M).astype(np.int64)
     index = RibbonIndex.of(roads, roads.half_width_m + clearance_m.max(), box)

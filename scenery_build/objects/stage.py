@@ -17,6 +17,8 @@ from scenery_build.objects.placed import (
     gather_kept_airports,
     gather_placed,
 )
+from scenery_build.objects.structures.obstacles import build_roof_lights
+from scenery_build.objects.structures.stage import StructureSources, build_structures, gather_structures
 
 
 class ObjectSources(NamedTuple):
@@ -25,14 +27,17 @@ class ObjectSources(NamedTuple):
     kept_airports: BucketObjects | None
     buildings: BuildingSources | None = None
     placed: PlacedSources | None = None
+    structures: StructureSources | None = None
 
 
 def gather(inputs: Inputs, bucket: Bucket) -> ObjectSources | None:
     """Return None if nothing stands in the bucket, or objects are switched off. A kept airport stays even then."""
     sources = ObjectSources(gather_kept_airports(inputs, bucket))
     if inputs.settings.with_objects:
+        covered = gather_covered(inputs, bucket)
         sources = sources._replace(
-            buildings=gather_buildings(inputs, bucket, gather_covered(inputs, bucket)),
+            buildings=gather_buildings(inputs, bucket, covered),
+            structures=gather_structures(inputs, bucket, covered),
             placed=gather_placed(inputs, bucket),
         )
     return sources if any(kind is not None for kind in sources) else None
@@ -40,9 +45,12 @@ def gather(inputs: Inputs, bucket: Bucket) -> ObjectSources | None:
 
 def build(sources: ObjectSources, mesh: BucketMesh) -> BucketObjects:
     """Return everything that stands on the mesh."""
-    ground, kinds = MeshGround(mesh), []
+    ground, kinds = MeshGround(mesh), list[BucketObjects]()
     if sources.buildings:
-        kinds.append(build_buildings(sources.buildings, ground))
+        buildings = build_buildings(sources.buildings, ground)
+        kinds += buildings, build_roof_lights(buildings.obstacles, mesh.bucket)
+    if sources.structures:
+        kinds += build_structures(sources.structures, ground)
     if sources.placed:
         kinds.append(build_placed(sources.placed, ground))
     if sources.kept_airports:

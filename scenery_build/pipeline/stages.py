@@ -63,7 +63,12 @@ BUCKET_STAGES = {
         BucketStage("mesh", "scene.bucket", ("quality", "inland")),
         BucketStage("paths", "scene.map_lines", ()),
         BucketStage("line_lists", "scene.line_lists", ()),
-        BucketStage("objects", "objects.stage", ("with_objects", "object_rules", "airports"), needs=("mesh",)),
+        BucketStage(
+            "objects",
+            "objects.stage",
+            ("with_objects", "object_rules", "airports", "structure_tables", "inland"),
+            needs=("mesh",),
+        ),
     )
 }
 

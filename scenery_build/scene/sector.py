@@ -19,6 +19,7 @@ from scenery_build.mesh.snap_grid import SnapGrid
 from scenery_build.model.features import Features
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.layout import HeightsAt
+from scenery_build.model.roadways import DECK_MARGIN_M, Decks, LampSites
 from scenery_build.model.scene import BucketScene, Edges, Label
 from scenery_build.model.sectors import Sector
 from scenery_build.model.sources import StageSummary
@@ -27,6 +28,7 @@ from scenery_build.scene.canvas import Canvas
 from scenery_build.scene.conflicts import sea_on_high_ground
 from scenery_build.scene.furnishings import Furnishings, furnishings
 from scenery_build.scene.land import draw_land
+from scenery_build.scene.offshore import offshore_buckets
 from scenery_build.scene.open_sea import open_sea_around
 from scenery_build.scene.patches import draw_patches, patch_zones, patches_around
 from scenery_build.scene.paths import CentreLines
@@ -46,6 +48,8 @@ class SectorScene:
     landless: list[Bucket]  # in the sector or beside it
     pole_height_m: float
     paths: CentreLines
+    decks: Decks
+    lamps: LampSites
 
     def of_bucket(self, bucket: Bucket) -> BucketScene:
         edges, labels, winding = edges_of(SnapGrid.of(bucket), self.edges, self.labels)
@@ -63,7 +67,8 @@ def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
     wide = box.grown_m(PATH_MARGIN_M)
     airports, unplanned = planned_airports(inputs, wide, elevation)
     patches = patches_around(inputs, wide)
-    buckets = _buckets_to_build(sector, own_shores.land_buckets, airports, patches)
+    offshore = offshore_buckets(inputs, sector, own_shores.land_buckets)
+    buckets = _buckets_to_build(sector, own_shores.land_buckets + offshore, airports, patches)
     repairs = sea_on_high_ground(inputs, sector.cell, own_shores.sea) if sector.column == sector.row == 0 else []
     repairs += [repair for own in airports if sector.holds(Bucket.at(*own.plan.origin)) for repair in own.repairs]
     canvas = Canvas(box)
@@ -77,6 +82,8 @@ def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
             [],
             np.nan,
             CentreLines([]),
+            Decks(),
+            LampSites(),
         )
 
     # The scene's stamp stands for its buckets too, and they read the DEM for themselves.
@@ -90,14 +97,14 @@ def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
     patched = patch_zones(patches, elevation)
     shaping = Shaping([*(area.zone for area in waters), *(z for own in airports for z in own.zones(sea)), *patched])
 
-    zoned_ground = partial(shaped_heights_m, elevation, shaping)
-    paths = path_network(drawn.lines, box, zoned_ground, drainage, inputs.quality.max_error_m)
+    paths = path_network(inputs, drawn.lines, box, elevation, shaping, drainage)
     shaping = replace(shaping, ribbons=paths.shaping_ribbons(box))
 
     draw_land(canvas, drawn)
     draw_paths(canvas, drawn.lines, paths.streams)
     draw_water(canvas, [area for area in waters if area.zone.precedence != Precedence.SEA])
     draw_paths(canvas, drawn.lines, paths.roads)
+    canvas.add_fold(paths.bridges.folds)
     draw_fields(canvas, airports)
     draw_water(canvas, [area for area in waters if area.zone.precedence == Precedence.SEA])
     draw_pavements(canvas, airports)
@@ -116,6 +123,8 @@ def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
         landless,
         _pole_height_m(sector.cell, elevation, lakes),
         CentreLines.of(drawn.lines, box),
+        paths.bridges.decks.within(box.grown_m(DECK_MARGIN_M)),
+        paths.lamps.within(box),
     )
 
 

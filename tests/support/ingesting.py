@@ -60,13 +60,16 @@ class Workshop:
         self.path(name).write_text(json.dumps({"type": "FeatureCollection", "features": rows}))
         return self.path(name)
 
-    def osm(self, name, nodes, ways, relations=None):
+    def osm(self, name, nodes, ways, relations=None, node_tags=None):
         """Nodes are {id: (lon, lat)}, ways {id: (node ids, tags)}, and relations {id: ({way id: role}, tags)}."""
 
         def tags(pairs):
             return "".join(f"<tag k={quoteattr(key)} v={quoteattr(value)}/>" for key, value in pairs.items())
 
-        lines = [f'<node id="{number}" lon="{lon:.7f}" lat="{lat:.7f}"/>' for number, (lon, lat) in nodes.items()]
+        lines = [
+            f'<node id="{number}" lon="{lon:.7f}" lat="{lat:.7f}">{tags((node_tags or {}).get(number, {}))}</node>'
+            for number, (lon, lat) in nodes.items()
+        ]
         for number, (refs, pairs) in ways.items():
             children = "".join(f'<nd ref="{ref}"/>' for ref in refs)
             lines.append(f'<way id="{number}">{children}{tags(pairs)}</way>')

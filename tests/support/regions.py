@@ -59,21 +59,27 @@ class Region(Workshop):
         return self.ingest("coastline", self.shapefile("land.shp", shapes))
 
     def draw(self, *drawn, name="map.osm"):
-        """Each is tags, and a line or a polygon with holes. Points in the same place are one node."""
-        nodes, ways, relations = {}, {}, {}
+        """Each is tags, and a point, a line or a polygon with holes. Points in the same place are one node."""
+        nodes, node_tags, ways, relations = {}, {}, {}, {}
+
+        def numbers(line):
+            places = [(round(wrapped_lon(x), 7), round(y, 7)) for x, y in self.in_degrees(line).coords]
+            return [nodes.setdefault(place, len(nodes) + 1) for place in places]
 
         def way(line, tags):
-            places = [(round(wrapped_lon(x), 7), round(y, 7)) for x, y in self.in_degrees(line).coords]
-            ways[len(ways) + 1] = [nodes.setdefault(place, len(nodes) + 1) for place in places], tags
+            ways[len(ways) + 1] = numbers(line), tags
             return len(ways)
 
         for tags, shape in drawn:
-            if getattr(shape, "interiors", None):
+            if isinstance(shape, shapely.Point):
+                node_tags[numbers(shape)[0]] = tags
+            elif getattr(shape, "interiors", None):
                 members = {way(shape.exterior, {}): "outer"} | {way(ring, {}): "inner" for ring in shape.interiors}
                 relations[len(relations) + 1] = members, tags
             else:
                 way(getattr(shape, "exterior", shape), tags)
-        return self.ingest("osm", self.osm(name, {number: place for place, number in nodes.items()}, ways, relations))
+        places = {number: place for place, number in nodes.items()}
+        return self.ingest("osm", self.osm(name, places, ways, relations, node_tags))
 
     def runway(self, start, stop, elevation_ft):
         ends = (

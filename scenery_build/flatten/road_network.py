@@ -1,0 +1,49 @@
+"""Roads and railways as one network of short steps, on the ground and on bridges."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from scenery_build.flatten.stations import Stations, stations_along
+from scenery_build.geometry.arrays import Floats, Ints
+from scenery_build.geometry.grid import Box
+from scenery_build.geometry.tables import concatenated
+from scenery_build.model.features import Layer
+from scenery_build.model.roadways import DECK_STATION_M
+from scenery_build.simplify.bridges import BRIDGE_REACH_M
+from scenery_build.simplify.lines import Lines, place_keys
+
+ROAD_STATION_M = 30.0
+
+
+class RoadNetwork(NamedTuple):
+    """Stations at one place are one node. Nodes are in order of place, and so the same in any sector."""
+
+    lonlat: Floats  # of each node
+    # Of each step from one station to the next, those on the ground first:
+    ends: Ints  # [step, start or stop]: its nodes
+    along_m: Floats  # [step, start or stop]: from the start of its line
+    length_m: Floats
+    line: Ints
+    segment: Ints  # the same for the steps of one straight stretch
+    # The stations on the ground, and the node of each.
+    stations: Stations
+    station_node: Ints
+
+
+def road_network(lines: Lines, box: Box) -> RoadNetwork:
+    """What lies on the ground near the box, and the bridges as far as they bear on it."""
+    is_road = ~lines.of_layer(Layer.WATERWAY)
+    on_ground = stations_along(lines, is_road & ~lines.off_ground, box, ROAD_STATION_M)
+    # The shortest bridge still has a station between its ends, under which the ground can fall away.
+    in_air = stations_along(lines, is_road & lines.bridge, box.grown_m(BRIDGE_REACH_M), DECK_STATION_M, fewest_steps=2)
+    in_air = in_air._replace(segment=in_air.segment + len(on_ground.segment))
+    at = concatenated([on_ground, in_air])
+    _, first, node = np.unique(place_keys(at.lonlat), return_index=True, return_inverse=True)
+    steps = np.flatnonzero(at.segment[1:] == at.segment[:-1])
+    pairs = np.column_stack([steps, steps + 1])
+    length_m = np.maximum(at.along_m[steps + 1] - at.along_m[steps], 0.1)
+    return RoadNetwork(
+        at.lonlat[first], node[pairs], at.along_m[pairs], length_m, at.line[steps], at.segment[steps],
+        on_ground, node[: len(on_ground.line)],
+    )  # fmt: skip

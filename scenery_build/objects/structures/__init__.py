@@ -1,0 +1,1 @@
+"""Bridges, jetties, obstacles, cables and street lamps."""
