@@ -72,8 +72,9 @@ class QuadFolder:
             }
             is_new = name not in old.written
             written_bytes += sum(self._write(path, content, is_new) for path, content in files.items()) + len(new.part)
-            self._delete(path for path in doubted[name].paths if path not in files)
             written[name] = FileSet.of_contents(fingerprint, files)
+        kept = {path for own in written.values() for path in own.paths}
+        self._delete(path for own in doubted.values() for path in own.paths if path not in kept)
         entry = BucketEntry(dict(sorted(written.items())), dict(sorted((old.summaries | dict(summaries)).items())))
         self._change(
             RecordChange({bucket: entry}, parts={name: new.part for name, (_, new) in encoded.items() if new.part})
