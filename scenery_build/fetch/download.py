@@ -34,12 +34,12 @@ class _TryAgain(Exception):
 
 class Downloader:
     def __init__(self, session: requests.Session, *, retries: int, refresh: bool, progress: Progress) -> None:
-        self._session, self._retries, self._refresh, self._progress = session, retries, refresh, progress
+        self._session, self._retries, self.refresh, self._progress = session, retries, refresh, progress
         self.received_bytes = 0
 
     def obtain(self, entry: CachedDownload) -> bool:
         """False if the server has no such file. A file in the cache is always whole."""
-        if not self._refresh and (entry.path.exists() or entry.note.absent):
+        if not self.refresh and (entry.path.exists() or entry.note.absent):
             return entry.path.exists()
         failures, furthest = 0, _size(entry)
         while True:

@@ -74,7 +74,9 @@ def _fetch(fetched: Fetched, wanted: list[tuple[str, ...]], cache: Path, downloa
     for urls in wanted:
         entries = [CachedDownload(cache, url) for url in urls]
         try:
-            if found := _first_present(entries, downloader, is_tile=bool(fetched.provider.tile_deg)):
+            if fetched.provider.kind == SourceKind.OSM and _caught_up(entries[0], downloader):
+                fetched.paths.append(entries[0].path)
+            elif found := _first_present(entries, downloader, is_tile=bool(fetched.provider.tile_deg)):
                 fetched.paths.append(found)
             else:
                 fetched.absent_tiles += 1
@@ -85,6 +87,14 @@ def _fetch(fetched: Fetched, wanted: list[tuple[str, ...]], cache: Path, downloa
     if fetched.absent_tiles and not fetched.paths and not fetched.failures:
         log.warning("%s has no tile for this area. Unless it is all sea, check the area and the address.", fetched.name)
     return fetched
+
+
+def _caught_up(extract: CachedDownload, downloader: Downloader) -> bool:
+    if not (downloader.refresh and extract.path.exists()):
+        return False
+    from scenery_build.fetch.replication import catch_up  # it loads osmium and NumPy
+
+    return catch_up(extract, downloader)
 
 
 def _first_present(entries: list[CachedDownload], downloader: Downloader, *, is_tile: bool) -> Path | None:

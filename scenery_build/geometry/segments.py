@@ -134,13 +134,18 @@ def areas_within(segments: Floats, sides: Bools) -> Geometries:
     segments = np.where(sides[:, None], segments, segments[:, [2, 3, 0, 1]]).copy("C")
     lines = shapely.line_merge(shapely.multilinestrings(shapely.linestrings(segments.reshape(-1, 2, 2))))
     faces = polygons_in(shapely.polygonize([shapely.node(lines)]))
+    return faces[wound_round(segments, faces)]
+
+
+def wound_round(segments: Floats, faces: Geometries) -> Bools:
+    """For each polygon that no segment crosses, whether closed outlines wind round it anticlockwise."""
     x, y = shapely.get_coordinates(shapely.point_on_surface(faces)).T
     inside, order = np.zeros(len(faces), bool), np.argsort(y)
     for start in range(0, len(order), _POINTS_AT_ONCE):
         rows = order[start : start + _POINTS_AT_ONCE]
         xs, column = np.unique(x[rows], return_inverse=True)
         inside[rows] = enclosed(segments, xs, y[rows])[np.arange(len(rows)), column]
-    return faces[inside]
+    return inside
 
 
 def dilated(mask: Bools, steps: int) -> Bools:

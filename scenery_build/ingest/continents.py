@@ -12,7 +12,7 @@ import shapely
 
 from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints
 from scenery_build.geometry.grid import Box
-from scenery_build.geometry.shapes import mended
+from scenery_build.geometry.shapes import polygons_in
 from scenery_build.ingest.shapes import is_jump
 
 LARGE_VERTICES = 500_000
@@ -32,18 +32,15 @@ class LargePolygon:
         self._points, (self._ring, self._start, self._stop) = points, np.array(runs).T
         self._low, self._high = np.empty((2, len(runs), 2))
         self.jumps = False  # across the antimeridian, if it is in degrees
-        areas = np.zeros(len(ring_offsets) - 1)
         for number, (ring, start, stop) in enumerate(runs):
             origin = points[ring_offsets[ring]]
             run = np.vstack([points[start:stop], points[stop] if stop < ring_offsets[ring + 1] else origin])
             self._low[number], self._high[number] = run.min(axis=0), run.max(axis=0)
             self.jumps |= bool(is_jump(np.diff(run, axis=0), is_projected=False).any())
-            x, y = (run - origin).T
-            areas[ring] += (x[:-1] * y[1:] - x[1:] * y[:-1]).sum()
-        self._turn = np.sign(areas)
 
     @property
     def is_finite(self) -> bool:
+        """Whether all its coordinates are."""
         return bool(np.isfinite([self._low, self._high]).all())
 
     def pieces(self, overlap: float, window: Box | None = None) -> Iterator[Geometries]:
@@ -69,18 +66,19 @@ class LargePolygon:
         if not counts.any():
             return np.empty(0, object)
         rows = np.repeat(self._start - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
-        numbers, ring_of = np.unique(np.repeat(self._ring, counts), return_inverse=True)
-        rings, box = shapely.linearrings(self._points[rows], indices=ring_of), shapely.box(*low, *high)
-        # `segments.areas_within` takes twice as long here, and drops a lobe that runs the other way round.
-        faces: Geometries = shapely.get_parts(shapely.polygonize([shapely.union_all([*rings, box.exterior])]))
-        inner = shapely.point_on_surface(faces)
-        areas = mended(shapely.polygons(rings))
-        shapely.prepare(areas)
-        ring, face = shapely.STRtree(inner).query(areas)
-        holds = shapely.contains_xy(areas[ring], *shapely.get_coordinates(inner[face]).T)
-        # A hole runs the other way round from its shore, and so cancels it.
-        depth = np.bincount(face, holds * self._turn[numbers[ring]], len(faces))
-        return faces.compress((depth != 0) & shapely.contains(box, inner))
+        ring_of = np.unique(np.repeat(self._ring, counts), return_inverse=True)[1]
+        return _areas_in_box(shapely.linearrings(self._points[rows], indices=ring_of), shapely.box(*low, *high))
+
+
+def _areas_in_box(rings: Geometries, box: shapely.Polygon) -> Geometries:
+    """A hole runs the other way round from its shore, and so cancels it. Both lobes of a bow tie count."""
+    from scenery_build.geometry.segments import wound_round  # it loads numba, which few files need
+
+    faces = polygons_in(shapely.polygonize([shapely.union_all([*rings, box.exterior])]))
+    faces = faces[shapely.contains(box, shapely.point_on_surface(faces))]
+    points, ring_of = shapely.get_coordinates(rings, return_index=True)
+    starts, ends = points[:-1][ring_of[1:] == ring_of[:-1]], points[1:][ring_of[1:] == ring_of[:-1]]
+    return faces.compress(wound_round(np.hstack([starts, ends]), faces) | wound_round(np.hstack([ends, starts]), faces))
 
 
 def _meets(lows: Floats, highs: Floats, low: Floats, high: Floats) -> Bools:

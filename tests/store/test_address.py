@@ -70,3 +70,22 @@ def test_an_open_store_shows_no_password_but_can_be_reopened(postgis_url, postgi
         shown = f"{store} {again!r} " + run("--db", postgis_url, "status", "--json").output
     assert "postgresql://postgres@127.0.0.1" in shown
     assert postgis_server.password not in shown
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "status postgresql://u:s3cret@127.0.0.1/db",
+        "postgresql://u:a@s3cret/b@127.0.0.1/db status",
+        "status --db postgresql://u:s3cret@127.0.0.1/db",
+        "--config postgres://u:s3cret@127.0.0.1/db status",
+        "ingest osm postgresql://u:s3cret@127.0.0.1/db",
+        "verify postgresql://u@127.0.0.1/db?password=s3cret",
+        "tile --jobs postgresql+psycopg://u:s3cret@127.0.0.1/db",
+        "status host=127.0.0.1 password=s3cret",
+    ],
+)
+def test_a_password_in_the_wrong_place_is_never_echoed(arguments, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = run(*arguments.split(), status=None)
+    assert result.exit_code and "Error" in result.output and "s3cret" not in result.output
