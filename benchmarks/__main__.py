@@ -20,6 +20,7 @@ ROWS = {
     "oahu": region_rows.region,
     "sfbay": region_rows.region,
     "andorra": region_rows.region,
+    "join": region_rows.join,
     "quad-file": region_rows.quad_file,
     "rerun": region_rows.rerun,
     "all-land": scale_rows.all_land,

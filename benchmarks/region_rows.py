@@ -3,7 +3,7 @@
 import os
 
 from benchmarks import targets
-from benchmarks.figures import Failed, Figure
+from benchmarks.figures import Failed, Figure, NotMeasured
 from benchmarks.judges import audit, shared
 from benchmarks.peer import measured_figures, recorded_figures
 from benchmarks.process import median, scenery_build, total
@@ -18,8 +18,10 @@ from benchmarks.workspace import (
     new_project,
     reported,
 )
+from scenery_build.runtime.flightgear import find_scenery_folders
 
 _UNTUNED = ("capecod", "portland", "sfbay-full")
+_FOUR_BUCKETS = ("--bounds", -158, 21.25, -157.75, 21.5)
 
 
 def region(result):
@@ -57,6 +59,20 @@ def _by_stage(name, result):
     result.detail("Run", "Separate commands", total(costs.values()).columns())
     for label, cost in costs.items():
         result.detail("Run", f"- `{label}`", cost.columns())
+
+
+def join(result):
+    """Four buckets of Oahu with `--no-objects`, one build each without and with `--match` to FlightGear's own Hawaii.
+    The step is the independent audit's, 2 cm to either side of the rim."""
+    stock = next((root for root in find_scenery_folders() if (root / "Terrain/w160n20/w158n21").is_dir()), None)
+    if not stock:
+        raise NotMeasured("FlightGear's own scenery of Oahu is not installed.")
+    for label, options in (("Alone", ()), ("With `--match`", ("--match", stock))):
+        folder = new_project("oahu", "join")
+        cost = scenery_build(folder, *BUILD_BTG, "--no-objects", *_FOUR_BUCKETS, *options)
+        figures = audit(folder / "scenery", "--beside", stock)
+        result.detail("Run", label, cost.columns() | {"Step, max, m": figures["join_step_m.max"]})
+    result.add(targets.JOIN_STEP.at(figures["join_step_m.max"]), targets.JOIN_OPEN_EDGES.at(figures["open_edges"]))
 
 
 def quad_file(result):

@@ -69,6 +69,8 @@ def region_target(region, key):
 
 # These are for two cores, and are not scaled.
 TWO_JOBS = Figure("Speed of two jobs against one", must=1.7, aim=1.9, higher_is_better=True)
+JOIN_STEP = Figure("Step at the join, max, m", must=0.1, aim=0.05)
+JOIN_OPEN_EDGES = Figure(LABELS["open_edges"], must=0)
 QUAD_FILE = Figure("More CPU time with the quad file, %", must=30, aim=10)
 ALL_LAND = Figure("Wall seconds", must=25, aim=12)
 TEN_TIMES = Figure("Time against a tenth of the area", must=11, aim=10)

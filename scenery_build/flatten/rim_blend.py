@@ -17,6 +17,8 @@ from scenery_build.model.joins import Join
 from scenery_build.model.layout import HeightsAt
 
 BLEND_M = 600.0
+# Of the slope between their ground and what is levelled in ours.
+RAMP_RUN_PER_RISE = 3.0
 _CLOSING_M = 40.0
 _STATION_M = 15.0
 # Our vertices keep this share of an edge's length away from it. That leaves no needles, and is more than a long edge
@@ -74,11 +76,16 @@ class RimPull(NamedTuple):
     share: Floats
     height_m: Floats  # of the nearest parts of the rim
     distance_m: Floats  # to the rim; inf beyond the blend
+    beyond_m: Floats  # the same, less the clearance
 
     def bend(self, ground_m: Floats) -> Floats:
         """Land is not lowered below the sea, unless theirs is."""
         lifted_m = np.maximum(ground_m + self.lift_m, np.minimum(np.minimum(ground_m, self.height_m), 0))
         return np.asarray(lifted_m + self.share * (self.height_m - lifted_m))
+
+    def room_for(self, ground_m: Floats) -> Floats:
+        """From 0 on the rim to 1 where a ramp from it could reach these heights."""
+        return np.minimum(self.beyond_m / np.clip(RAMP_RUN_PER_RISE * abs(ground_m - self.height_m), 1e-3, BLEND_M), 1)
 
 
 def clearance_m(length_m: Floats) -> Floats:
@@ -88,7 +95,7 @@ def clearance_m(length_m: Floats) -> Floats:
 
 def pull_of_rim(profiles: Sequence[RimProfile], lon: Floats, lat: Floats) -> RimPull:
     """Where several sides reach a point, the nearer counts for more, and one that it lies on counts alone."""
-    weights, sums, nearest_m = np.zeros(len(lon)), np.zeros((3, len(lon))), np.full(len(lon), np.inf)
+    weights, sums, nearest_m = np.zeros(len(lon)), np.zeros((3, len(lon))), np.full((2, len(lon)), np.inf)
     for profile in profiles:
         side = profile.side
         inside_m = side.inside_m(lon, lat)
@@ -106,9 +113,9 @@ def pull_of_rim(profiles: Sequence[RimProfile], lon: Floats, lat: Floats) -> Rim
         weight = fade / (distance_m + 1e-3) ** 2
         weights[rows] += weight
         sums[:, rows] += weight * np.array([lift_m, ease_out(beyond_m / _CLOSING_M), profile.heights_m(foot_m)])
-        nearest_m[rows] = np.minimum(nearest_m[rows], distance_m)
+        nearest_m[:, rows] = np.minimum(nearest_m[:, rows], [distance_m, beyond_m])
     lift_m, share, height_m = sums / np.where(weights > 0, weights, 1)
-    return RimPull(lift_m, share, height_m, nearest_m)
+    return RimPull(lift_m, share, height_m, nearest_m[0], nearest_m[1])
 
 
 def ease_out(share: Floats) -> Floats:

@@ -63,13 +63,9 @@ class Stg(NamedTuple):
     joined_to: tuple[Bucket, ...] = ()  # other scenery's buckets, whose vertices this tile's border took
 
 
-def encode_stg(
-    base: str, objects: Iterable[str], placements: Iterable[Placement], joined_to: Iterable[Bucket] = ()
-) -> bytes:
-    """`base` and `objects` name BTG files in the same folder."""
-    lines = [f"{_JOINED_TO} {bucket.number}" for bucket in joined_to]
-    lines += [f"{BASE} {base}", *(f"{OBJECT} {name}" for name in objects)]
-    return signed_stg([*lines, *(placing_line(placement) for placement in placements if placement.what)])
+def joined_line(bucket: Bucket) -> str:
+    """Return the comment that tells `verify` that a tile's border has the vertices of someone else's bucket."""
+    return f"{_JOINED_TO} {bucket.number}"
 
 
 def signed_stg(lines: Iterable[str]) -> bytes:

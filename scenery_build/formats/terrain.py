@@ -27,7 +27,8 @@ def listed_files(
     bucket, airports = mesh.bucket, dict[str, Part]()
     for part in _drawable(mesh.parts)[1:]:
         airports[_airport_file_name(part.name, bucket.number, list(airports))] = part
-    lines = [f"{stg.BASE} {_ground_name(bucket)}"] * with_ground + [f"{stg.OBJECT} {name}" for name in airports]
+    lines = list(map(stg.joined_line, mesh.joined_to))
+    lines += [f"{stg.BASE} {_ground_name(bucket)}"] * with_ground + [f"{stg.OBJECT} {name}" for name in airports]
     lines += [f"LINE_FEATURE_LIST {own.file_name(bucket)} {own.material}" for own in line_lists]
     lines += [stg.placing_line(placement) for placement in mesh.placements if placement.what]
     return _btg_files(bucket, airports) | {f"{bucket.folder}/{bucket.number}.stg": stg.signed_stg(lines)}

@@ -50,11 +50,13 @@ class SharedSide(NamedTuple):
             return (lat - self.box.south) * (self.inward * METRES_PER_DEGREE)
         return wrapped_lon(lon - self.box.west) * lon_scales(lat) * (self.inward * METRES_PER_DEGREE)
 
-    def places(self, along_m: Floats | float) -> tuple[Floats, Floats]:
-        """The longitudes and latitudes at these distances along it."""
+    def places(self, along_m: Floats | float, inside_m: float = 0.0) -> tuple[Floats, Floats]:
+        """The longitudes and latitudes at these distances along it, and so far into its bucket."""
         west, south, east, north = self.box
         share = np.asarray(along_m) / self.length_m
-        return west + share * (east - west), south + share * (north - south)
+        lon, lat = west + share * (east - west), south + share * (north - south)
+        inside_deg = self.inward * inside_m / METRES_PER_DEGREE
+        return (lon, lat + inside_deg) if self.is_parallel else (lon + inside_deg / lon_scales(lat), lat)
 
 
 def rim_of(buckets: Set[Bucket]) -> list[tuple[Bucket, Bucket]]:

@@ -9,22 +9,25 @@ every bucket round that corner works out alike. Shapes are on the bucket's snapp
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 
-from scenery_build.flatten.rim_blend import RimProfile, clearance_m
+from scenery_build.flatten.rim_blend import RAMP_RUN_PER_RISE, RimProfile, clearance_m
 from scenery_build.geometry.arrays import Floats, Geometries
 from scenery_build.geometry.grid import Bucket, turns_toward, wrapped_lon
 from scenery_build.mesh.snap_grid import SIDE, UNIT_M, SnapGrid
 from scenery_build.model.joins import Join, RimVertices
 from scenery_build.model.scene import UNITS_PER_DEGREE, Heights
 
-_RAMP_RUN_PER_RISE = 3.0
-_SAMPLE_M = 10.0
-# In grid steps. Depths are powers of two, so that most neighbouring strips are equally deep.
-_SHALLOWEST, _DEEPEST = 8, 8192
+# Our ground is tried for level water this far within the rim.
+_PROBES_M = (0.0, 10.0, 40.0)
+# At a corner, which several buckets must judge alike, only the corner itself can be tried.
+_NEARLY_LEVEL = 0.9
+# In grid steps. Depths take few values, so that most neighbouring strips are equally deep.
+_SHALLOWEST, _DEEPEST, _STRETCH = 8, 4096, 128
 # Snapping can move a vertex this many steps into the margin.
 _SLACK = 2.0
 
@@ -59,7 +62,7 @@ class Margin:
         for join, profile in zip(joins, profiles, strict=True):
             if join.ours == bucket:
                 own = self._snap(join)
-                self._strips += self._strips_along(join, own, self._depths(join, profile))
+                self._strips += self._strips_along(join, profile, own)
                 self.materials += join.materials
                 points.append(own[1:-1])
                 vertices.append(join.vertices[1:-1])
@@ -78,7 +81,7 @@ class Margin:
         strips, rest = self._strips_and_rest
         rows = np.flatnonzero(shapely.contains_xy(strips, points))
         to_rest_m = np.maximum(shapely.distance(shapely.points(points[rows]), rest) - _SLACK, 0) * UNIT_M
-        share[rows] = from_rim_m[rows] / (from_rim_m[rows] + to_rest_m + 1e-12)
+        share[rows] = 1 - to_rest_m / (from_rim_m[rows] + to_rest_m + 1e-12)
         for diamond in self._diamonds:
             outward = (abs(points - diamond.centre) / diamond.radii).sum(axis=1)
             share = np.minimum(share, outward / (1 - 2 * _SLACK / diamond.radii[1]))
@@ -100,11 +103,6 @@ class Margin:
         grid = self._grid
         return max(grid.stretch, grid.south_stretch if y == 0 else grid.north_stretch) / grid.stretch
 
-    def _ramps_m(self, lon: Floats, lat: Floats, theirs_m: Floats) -> Floats:
-        """How wide the margin must be for levelled ground at these places to reach their heights."""
-        ours = self._ground_at(lon, lat)
-        return _RAMP_RUN_PER_RISE * np.nan_to_num(abs(theirs_m - ours.height_m)) * np.minimum(4 * ours.levelled, 1)
-
     def _diamond(self, join: Join, end: int) -> _Diamond | None:
         """None if that end of the join is not on the bucket's border."""
         box = join.side.box.shifted(turns_toward(join.side.box.west, self._bucket.west))
@@ -113,7 +111,9 @@ class Margin:
         if not ((centre >= 0) & (centre <= (SIDE, self._grid.top))).all():
             return None
         vertex = np.array([wrapped_lon(join.vertices[end, 0], lon[0]), *join.vertices[end, 1:]])
-        radius = 2 * _whole_depths(self._ramps_m(lon, lat, vertex[2:]) / UNIT_M)[0]
+        ours = self._ground_at(lon, lat)
+        ramp_m = RAMP_RUN_PER_RISE * np.nan_to_num(abs(vertex[2] - ours.height_m)) * (ours.levelled > _NEARLY_LEVEL)
+        radius = _SHALLOWEST + _whole_depths(ramp_m / UNIT_M)[0]
         return _Diamond(centre, radius * np.array([self._step_along(centre[1]), 1]), vertex, join.materials[end])
 
     def _snap(self, join: Join) -> Floats:
@@ -129,27 +129,39 @@ class Margin:
         points[:, axis] += steps * step
         return points
 
-    def _depths(self, join: Join, profile: RimProfile) -> Floats:
-        """Of each edge's strip, in grid steps."""
-        along_m = np.clip(join.along_m, 0, join.side.length_m)
-        samples_m = np.union1d(np.arange(0, join.side.length_m, _SAMPLE_M), along_m)
-        ramps_m = self._ramps_m(*join.side.places(samples_m), profile.heights_m(samples_m))
-        firsts = np.searchsorted(samples_m, along_m)
-        widest_m = np.maximum(np.maximum.reduceat(ramps_m, firsts[:-1]), ramps_m[firsts[1:]])
-        unit_m = UNIT_M if join.side.is_parallel else self._grid.x_unit_m
-        return _whole_depths(np.maximum(widest_m, clearance_m(np.diff(along_m)) / 2) / unit_m)
+    def _ramps_m(self, profile: RimProfile, along_m: Floats) -> Floats:
+        """How deep the margin must be at these places, for our levelled ground there to reach their heights."""
+        side, ramps_m = profile.side, np.zeros(len(along_m))
+        for inside_m in _PROBES_M:
+            ours = self._ground_at(*side.places(along_m, inside_m))
+            run_m = RAMP_RUN_PER_RISE * np.nan_to_num(abs(profile.heights_m(along_m) - ours.height_m))
+            ramps_m = np.maximum(ramps_m, run_m * ((ours.levelled == 1) & (run_m > inside_m)))
+        return ramps_m
 
-    def _strips_along(self, join: Join, points: Floats, depths: Floats) -> list[shapely.Polygon]:
-        """A rectangle on each edge, all cut off at 45 degrees toward the ends of the join."""
+    def _strips_along(self, join: Join, profile: RimProfile, points: Floats) -> list[shapely.Polygon]:
+        """One on each edge, in steps as deep as each stretch needs, cut off at 45 degrees toward the join's ends."""
         along = np.array([1, 0] if join.side.is_parallel else [0, 1])
-        inward, stops = along[::-1] * join.side.inward, (points - points[0]) @ along
+        inward, vertices = along[::-1] * join.side.inward, (points - points[0]) @ along
+        length, unit_m = vertices[-1], UNIT_M if join.side.is_parallel else self._grid.x_unit_m
+        stops = np.union1d(np.arange(0, length, _STRETCH), vertices)
+        ramps_m = self._ramps_m(profile, stops * (join.side.length_m / length))
+        least_m = clearance_m(np.diff(join.along_m))[np.searchsorted(vertices, stops[1:]) - 1] / 2
+        depths = _whole_depths(np.max([ramps_m[1:], ramps_m[:-1], least_m], axis=0) / unit_m)
+
+        is_last = np.isin(stops[1:], vertices) | (np.diff(depths, append=0) != 0)
+        stops, depths = np.append(0, stops[1:][is_last]), depths[is_last]
+        knees = np.clip(
+            np.column_stack([depths * 0, depths, length - depths, depths + length]), stops[:-1, None], stops[1:, None]
+        )
+        inner = np.stack([knees, np.minimum(depths[:, None], np.minimum(knees, length - knees))], axis=-1)
         strips = []
-        for start, stop, depth in zip(stops[:-1].tolist(), stops[1:].tolist(), depths.tolist(), strict=True):
-            knees = np.unique(np.clip([start, depth, stops[-1] - depth, stop], start, stop))[::-1]
-            inner = np.column_stack([knees, np.minimum(depth, np.minimum(knees, stops[-1] - knees))])
-            strips.append(shapely.Polygon(points[0] + np.vstack([(start, 0), (stop, 0), inner]) @ [along, inward]))
-        return strips
+        for first, last in pairwise(np.searchsorted(stops, vertices).tolist()):
+            ring = np.vstack([(stops[last], 0), (stops[first], 0), *inner[first:last]])
+            strips.append(shapely.Polygon(points[0] + ring @ [along, inward]))
+        return list(shapely.remove_repeated_points(strips))
 
 
 def _whole_depths(steps: Floats) -> Floats:
-    return np.asarray(2.0 ** np.ceil(np.log2(np.clip(steps, _SHALLOWEST, _DEEPEST))))
+    steps = np.clip(steps, _SHALLOWEST, _DEEPEST)
+    unit = np.maximum(2.0 ** np.floor(np.log2(steps) - 1), _SHALLOWEST)
+    return np.asarray(np.ceil(steps / unit) * unit)

@@ -92,8 +92,9 @@ class MatchedGround:
         heights, pull = self._with_underlays(lon, lat), pull_of_rim(self._rim.profiles, lon, lat)
         rows = np.flatnonzero((pull.distance_m < BLEND_M) & (heights.levelled > 0))
         across = self.margin.shares_across(lon[rows], lat[rows], pull.distance_m[rows])
-        kept = np.zeros(len(lon))
-        kept[rows] = heights.levelled[rows] * across
+        # Water and airports keep their levels outside the margin; so do their banks, where there is room.
+        kept = np.where(heights.levelled == 1, 1.0, heights.levelled * pull.room_for(heights.height_m))
+        kept[rows] *= across
         heights.tolerance_m[rows[across < 1]] = np.inf
         # Rounded, since two neighbours sum the gap along the rim from different starts.
         heights.height_m[:] += ((pull.bend(heights.height_m) - heights.height_m) * (1 - kept)).round(4)

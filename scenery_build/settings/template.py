@@ -1,17 +1,22 @@
 """The text of a new, commented project file."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 
 from scenery_build.geometry.grid import WORLD, Area
 from scenery_build.runtime.files import shipped
+from scenery_build.runtime.flightgear import find_scenery_folders
 
 _AREA_HEADER = "\n[area]\n"
+_MATCH_EXAMPLE = re.compile(r"^#match = .*\n", re.MULTILINE)
 
 
 def project_text(area: Area | None, sources: Iterable[Mapping[str, object]] = ()) -> str:
     template = shipped("configs/scenery.toml").read_text(encoding="utf-8")
     text = template.replace(_AREA_HEADER, _AREA_HEADER + _assignments(_area_table(area or Area())))
+    if scenery := [folder.as_posix() for folder in find_scenery_folders()]:
+        text = _MATCH_EXAMPLE.sub(lambda _: _assignments({"match": scenery}), text)
     return text + "".join(f"\n[[source]]\n{_assignments(source)}" for source in sources)
 
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scenery_build.errors import InputError
-from scenery_build.formats.stg import MAX_STG_LINES, StgEntry, decode_stg, encode_stg, read_stg
+from scenery_build.formats.stg import MAX_STG_LINES, StgEntry, decode_stg, placing_line, read_stg, signed_stg
 from scenery_build.model.mesh import Placement
 
 TEXT = """# by hand
@@ -65,7 +65,9 @@ def test_a_line_that_flightgear_cannot_use_is_named_and_the_rest_count(line, mes
 
 @given(st.text(min_size=1), st.floats(-180, 179.9), st.floats(-90, 90))
 def test_any_sign_text_stays_one_field(text, lon, lat):
-    stg = decode_stg(encode_stg("1.btg", [], [Placement(text, lon, lat, 5, 10, sign_size=1)]), "a")
+    stg = decode_stg(
+        signed_stg(["OBJECT_BASE 1.btg", placing_line(Placement(text, lon, lat, 5, 10, sign_size=1))]), "a"
+    )
     assert stg.ours and not stg.bad_lines
     _, sign = stg.entries
     assert len(sign.name) == len(text) and sign.position == pytest.approx((lon, lat), abs=1e-7)
