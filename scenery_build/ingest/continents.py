@@ -78,7 +78,8 @@ def _areas_in_box(rings: Geometries, box: shapely.Polygon) -> Geometries:
     faces = faces[shapely.contains(box, shapely.point_on_surface(faces))]
     points, ring_of = shapely.get_coordinates(rings, return_index=True)
     starts, ends = points[:-1][ring_of[1:] == ring_of[:-1]], points[1:][ring_of[1:] == ring_of[:-1]]
-    return faces.compress(wound_round(np.hstack([starts, ends]), faces) | wound_round(np.hstack([ends, starts]), faces))
+    is_land = wound_round(np.hstack([starts, ends]), faces) | wound_round(np.hstack([ends, starts]), faces)
+    return np.asarray(faces[is_land])
 
 
 def _meets(lows: Floats, highs: Floats, low: Floats, high: Floats) -> Bools:
