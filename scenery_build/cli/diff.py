@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 @click.option("--max-buckets", type=click.IntRange(min=0), metavar="N", help="Exit 1 if more buckets differ.")
 @click.option("--max-land", type=click.FloatRange(min=0), metavar="KM2", help="Exit 1 if more land is gained and lost.")
 @click.option("--max-height", type=click.FloatRange(min=0), metavar="METRES", help="Exit 1 if a height changes more.")
+@click.option("--max-objects", type=click.IntRange(min=0), metavar="N", help="Exit 1 if more are gained and lost.")
 @jobs_option
 @json_option
 @pass_context
@@ -36,6 +37,7 @@ def diff(
     max_buckets: int | None,
     max_land: float | None,
     max_height: float | None,
+    max_objects: int | None,
     jobs: int | None,
     as_json: bool,
 ) -> None:
@@ -58,6 +60,7 @@ def diff(
         ("--max-buckets", max_buckets, len(comparison.changes), "buckets differ"),
         ("--max-land", max_land, comparison.land_change_km2, "km2 of land were gained or lost"),
         ("--max-height", max_height, comparison.height_change_m, "m is the largest change of height"),
+        ("--max-objects", max_objects, comparison.objects_gained_or_lost, "objects were gained or lost"),
     ]
     exceeded = [
         f"{round(value, 4):,} {what}, over {option} {limit:g}"
@@ -76,9 +79,15 @@ def _lines(comparison: "Comparison") -> list[str]:
         f"(RMS {change.height_change_rms_m:.2f} m), triangles {change.triangles_before:,} -> {change.triangles_after:,}"
         for change in comparison.changes
     ]
+    for objects in comparison.object_changes:
+        counted = [f"{name} {before:,} -> {after:,}" for name, (before, after) in objects.counts.items()]
+        place = f"{objects.bucket.objects_folder}/{objects.bucket.number}"
+        lines.append(f"{objects.status:7} {place}: {', '.join([f'{len(objects.files):,} files', *counted])}")
     lines += [f"{status:7} {click.format_filename(name)}" for name, status in comparison.other_files.items()]
     statuses = comparison.statuses
     counts = ", ".join(f"{statuses[status]:,} {status}" for status in ("added", "removed", "changed"))
+    if differing := len(comparison.object_changes):
+        lines.append(f"Objects differ in {differing:,} buckets: {comparison.objects_gained_or_lost:,} gained or lost.")
     return [
         *lines,
         f"Buckets: {counts}, {comparison.unchanged:,} unchanged. Land gained or lost: "
@@ -95,5 +104,6 @@ def _as_json(comparison: "Comparison") -> dict[str, object]:
             change._asdict() | {"bucket": change.bucket.number, "bounds": change.bucket.box}
             for change in comparison.changes
         ],
+        "objects": [change._asdict() | {"bucket": change.bucket.number} for change in comparison.object_changes],
         "other_files": comparison.other_files,
     }

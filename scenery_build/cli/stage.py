@@ -91,7 +91,9 @@ def running(context: Context, store: "Store", stage: StageOptions, no_objects: b
 
 
 def _log_repairs(report: "RunReport") -> None:
-    for number, (code, where, detail) in enumerate(sorted(report.repairs)):
+    """The rarest kinds first, so that hundreds of one kind cannot hide another."""
+    repairs = sorted(report.repairs, key=lambda repair: (report.repair_counts[repair.code], repair))
+    for number, (code, where, detail) in enumerate(repairs):
         log.log(logging.WARNING if number < _LISTED_REPAIRS else logging.DEBUG, "%s at %s: %s", code, where, detail)
     if len(report.repairs) > _LISTED_REPAIRS:
         log.warning("... and %d more; -v or --report lists them all.", len(report.repairs) - _LISTED_REPAIRS)

@@ -1,8 +1,10 @@
 """The `status` command."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -22,7 +24,7 @@ _RASTER_NAMES = {"dem": "elevation", "landcover": "land cover"}
 @json_option
 @pass_context
 def status(context: Context, as_json: bool) -> None:
-    """Show what the store holds and covers.
+    """Show what the store holds and covers, and the objects in the scenery folder.
 
     Long lists are cut short, except in JSON.
 
@@ -34,11 +36,42 @@ def status(context: Context, as_json: bool) -> None:
 
     store = context.open_store(read_only=True)
     summary = summarise_store(store)
+    objects, repairs = _objects_in(context.project.out)
     if as_json:
-        click.echo(json.dumps({"store": str(store), **_as_json(summary)}, indent=2))
+        click.echo(
+            json.dumps(
+                {"store": str(store), **_as_json(summary), "objects": objects, "object_repairs": repairs}, indent=2
+            )
+        )
     else:
-        lines = *_source_lines(summary), *_cover_lines(summary), *_upgrade_lines(summary)
+        lines = (
+            *_source_lines(summary),
+            *_cover_lines(summary),
+            *_object_lines(objects, repairs),
+            *_upgrade_lines(summary),
+        )
         click.echo("\n".join([f"Store: {click.format_filename(str(store))}", *lines]))
+
+
+def _objects_in(out: Path) -> tuple[dict[str, int], dict[str, int]]:
+    """The folder's objects by kind, and their repairs by code."""
+    from scenery_build.outputs.object_counts import recorded_objects
+    from scenery_build.outputs.record import recorded_quads
+
+    objects: Counter[str] = Counter()
+    repairs: Counter[str] = Counter()
+    for summary in recorded_objects(out, recorded_quads(out)).values():
+        objects.update(summary.counts)
+        repairs.update(repair.code for repair in summary.repairs)
+    return dict(sorted(objects.items())), dict(sorted(repairs.items()))
+
+
+def _object_lines(objects: dict[str, int], repairs: dict[str, int]) -> Iterator[str]:
+    if objects or repairs:
+        yield "\nObjects in the scenery folder"
+    yield from (f"  {count:11,} {name}" for name, count in objects.items())
+    if repairs:
+        yield f"  Mended or left out: {', '.join(f'{count:,} {code}' for code, count in repairs.items())}"
 
 
 def _source_lines(summary: "StoreSummary") -> Iterator[str]:

@@ -126,6 +126,8 @@ def tile_and_summarise(run: "BuildRun", request: "TileRequest") -> None:
             f"{counts['bytes written'] / 1e6:,.1f} MB written to {request.out} in {sum(report.seconds.values()):.1f} s"
         )
     click.echo(summary)
+    if report.objects and not request.dry_run:
+        click.echo(f"Objects: {', '.join(f'{count:,} {name}' for name, count in sorted(report.objects.items()))}")
     if (
         not (counts["buckets built"] or counts["buckets unchanged"] or report.failures or report.errors)
         and request.shard.of == 1

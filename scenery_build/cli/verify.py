@@ -93,6 +93,7 @@ def print_report(report: "VerifyReport") -> None:
         click.echo(f"{kind} at {lon:.6f} {lat:.6f}, {click.format_filename(file)}: {message}")
     totals, faults = report.totals, report.counts.total()
     checked = [f"{totals['tiles']:,} tiles", f"{totals['triangles']:,} triangles"]
+    checked += [f"the objects of {totals['object_tiles']:,} tiles"] if totals["object_tiles"] else []
     checked += [f"{totals['quad_files']:,} quad files"] if totals["quad_files"] else []
     checked += [f"{totals['joins']:,} sides against other scenery"] if totals["joins"] else []
     checked += [f"{totals['posts']:,} DEM posts" if totals["posts"] else "no heights against a store"]
@@ -105,7 +106,7 @@ def print_report(report: "VerifyReport") -> None:
 
 
 def _as_json(report: "VerifyReport") -> dict[str, object]:
-    totals = ("tiles", "files", "triangles", "quad_files", "posts", "joins", "open_edges")
+    totals = ("tiles", "object_tiles", "files", "triangles", "quad_files", "posts", "joins", "open_edges")
     return {
         "passed": report.passed,
         "totals": {name: report.totals[name] for name in totals},

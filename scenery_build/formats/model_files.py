@@ -72,7 +72,10 @@ def _named_files(path: Path, content: bytes) -> Iterator[tuple[str, bool]]:
                 # Modelling programs leave their own folders in the name, and the loader then looks beside the model.
                 is_as_named = not PureWindowsPath(name).anchor and (path.parent / name).is_file()
                 if name:
-                    yield name if is_as_named else PureWindowsPath(name).name, True
+                    yield (
+                        name if is_as_named or name.startswith("Textures/osm2city/") else PureWindowsPath(name).name,
+                        True,
+                    )
         case ".gltf":
             yield from ((os.fsdecode(uri).replace("%20", " "), True) for uri in _GLTF_URI.findall(content))
         case ".obj" | ".mtl":

@@ -32,3 +32,10 @@ def used_vertices(elements: Ints, vertex_count: int) -> tuple[Ints, Ints]:
     new_row = np.empty(vertex_count, np.int32)
     new_row[used] = np.arange(len(used))
     return used, new_row[elements]
+
+
+def next_in_ring(row: Ints) -> Ints:
+    """The element that follows each one round its row. `row` gives each element's, and keeps those of one together."""
+    following = np.arange(1, len(row) + 1)
+    following[np.flatnonzero(np.diff(row, append=-1))] = np.flatnonzero(np.diff(row, prepend=-1))
+    return following

@@ -19,6 +19,7 @@ class RunReport:
     quads: list[str] = field(default_factory=list)
     seconds: dict[str, float] = field(default_factory=dict)  # of wall time, by stage
     counts: Counter[str] = field(default_factory=Counter)
+    objects: Counter[str] = field(default_factory=Counter)  # by a plural, such as "buildings"
     points: dict[str, tuple[int, int]] = field(default_factory=dict)
     repair_counts: Counter[str] = field(default_factory=Counter)
     repairs: list[Repair] = field(default_factory=list)
@@ -52,7 +53,7 @@ class RunReport:
         if summary.omissions:
             self.omissions[bucket] = summary.omissions
         if summary.counts or summary.repairs:
-            self.counts.update(summary.counts)
+            self.objects.update(summary.counts)
             self.add(StageSummary(repairs=summary.repairs))
 
     def as_json(self) -> dict[str, object]:
@@ -61,6 +62,7 @@ class RunReport:
             "quads": self.quads,
             "seconds": self.seconds,
             "counts": dict(sorted(self.counts.items())),
+            "objects": dict(sorted(self.objects.items())),
             "max_error_m": self.max_error_m,
             "over_budget": {str(bucket): error_m for bucket, error_m in sorted(self.over_budget.items())},
             "omissions": {str(bucket): list(texts) for bucket, texts in sorted(self.omissions.items())},

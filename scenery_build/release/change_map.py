@@ -5,6 +5,7 @@ import shapely
 from scenery_build.formats import kml
 from scenery_build.release.change import BucketChange
 from scenery_build.release.compare import Comparison
+from scenery_build.release.object_changes import ObjectChange
 
 COLOURS = {"added": (0, 158, 115), "removed": (213, 94, 0), "changed": (240, 228, 66)}
 
@@ -17,7 +18,14 @@ def change_map(comparison: Comparison, title: str) -> bytes:
         for status in COLOURS
         if comparison.statuses[status]
     ]
+    if comparison.object_changes:
+        folders.append(kml.folder("Objects", map(_objects_placemark, comparison.object_changes)))
     return kml.document(title, [*styles, *folders])
+
+
+def _objects_placemark(change: ObjectChange) -> kml.Element:
+    details = {name: f"{before:,} to {after:,}" for name, (before, after) in change.counts.items()}
+    return kml.placemark(str(change.bucket.number), shapely.box(*change.bucket.box), change.status, details)
 
 
 def _placemark(change: BucketChange) -> kml.Element:

@@ -11,9 +11,10 @@ from scenery_build.errors import InputError
 from scenery_build.formats.stg import BASE, OBJECT, read_stg
 from scenery_build.geometry.grid import Area, Bucket, Cell
 from scenery_build.release.change import BucketChange, bucket_change
+from scenery_build.release.object_changes import ObjectChange, bucket_of_file, object_changes
 from scenery_build.runtime.progress import Advance
 from scenery_build.runtime.workers import results_in_order
-from scenery_build.verify.listing import files_under, listed_buckets, listed_cells, require_scenery, stg_name
+from scenery_build.verify.listing import OBJECTS, files_under, listed_buckets, listed_cells, require_scenery, stg_name
 from scenery_build.verify.report import VerifyReport
 
 OTHER_FOLDERS = ("Airports", "Models", "NavData", "Quads")
@@ -22,7 +23,13 @@ OTHER_FOLDERS = ("Airports", "Models", "NavData", "Quads")
 class Comparison(NamedTuple):
     changes: list[BucketChange]  # south to north, then west to east
     unchanged: int  # buckets
-    other_files: dict[str, str]  # outside Terrain/: "added", "removed" or "changed", by path
+    other_files: dict[str, str]  # those of no bucket: "added", "removed" or "changed", by path
+    object_changes: list[ObjectChange]
+
+    @property
+    def objects_gained_or_lost(self) -> int:
+        """Each bucket's gain or loss of each kind counts."""
+        return sum(abs(after - before) for change in self.object_changes for before, after in change.counts.values())
 
     @property
     def land_change_km2(self) -> float:
@@ -57,7 +64,11 @@ def compare_folders(
         changes += cell_changes
         unchanged += cell_unchanged
     changes.sort(key=lambda change: (change.bucket.south, change.bucket.west))
-    return Comparison(changes, unchanged, {} if area else dict(_other_files(before, after)))
+    folders = [Bucket(*cell).objects_folder for cell in area.cells()] if area else [OBJECTS, *OTHER_FOLDERS]
+    files = dict(_differing_files(before, after, folders))
+    others = {} if area else {path: status for path, status in files.items() if not bucket_of_file(path)}
+    objects = [change for change in object_changes(before, after, files) if area is None or area.holds(change.bucket)]
+    return Comparison(changes, unchanged, others, objects)
 
 
 def _compare_cell(before: Path, after: Path, area: Area | None, cell: Cell) -> tuple[list[BucketChange], int]:
@@ -88,8 +99,8 @@ def _same_file(one: Path, other: Path) -> bool:
         return False
 
 
-def _other_files(before: Path, after: Path) -> Iterator[tuple[str, str]]:
-    old, new = ({name for folder in OTHER_FOLDERS for name in files_under(root, folder)} for root in (before, after))
+def _differing_files(before: Path, after: Path, folders: list[str]) -> Iterator[tuple[str, str]]:
+    old, new = ({name for folder in folders for name in files_under(root, folder)} for root in (before, after))
     for name in sorted(old | new):
         if name not in old or name not in new:
             yield name, "added" if name in new else "removed"

@@ -27,6 +27,7 @@ class AtlasStrip(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     rows: tuple[_Row, _Row]  # of pixels: the top, then the bottom
     width_m: _Metres
     storeys: Annotated[int, msgspec.Meta(ge=0, le=100)] = 0  # with none, it is stretched over the whole wall
+    tags: tuple[str, ...] = ()  # the values of building:material, or of roof:material and roof:colour, that choose it
     plain_row: _Row | None = None  # one without windows, for gables; by default the top
     listed: Annotated[int, msgspec.Meta(ge=0, le=5)] = 0  # the texture that stands for it in a building list
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from scenery_build.formats.quad.frame import TileFrame
-from scenery_build.geometry.arrays import Floats
+from scenery_build.geometry.arrays import Floats, Ints
 from scenery_build.geometry.grid import Bucket
 from scenery_build.geometry.locator import TriangleLocator
 from scenery_build.verify.ground import GroundTriangles
@@ -39,13 +39,18 @@ def check_heights(ground: GroundTriangles, reference: Reference, expected: set[B
 
 def heights_at(ground: GroundTriangles, tile: int, lon: Floats, lat: Floats) -> Floats:
     """On the flat faces of one tile, as FlightGear finds them. NaN where it has no ground."""
-    rows = slice(*ground.tile_offsets[tile : tile + 2])
-    triangles = ground.triangles[rows][ground.unpainted[rows]]
-    if not len(triangles):
-        return np.full(len(lon), np.nan)
+    return ground_under(ground, tile, lon, lat)[0]
+
+
+def ground_under(ground: GroundTriangles, tile: int, lon: Floats, lat: Floats) -> tuple[Floats, Ints]:
+    """The same heights, and the triangle that gives each."""
+    start, stop = ground.tile_offsets[tile : tile + 2]
+    rows = start + np.flatnonzero(ground.unpainted[start:stop])
+    if not len(triangles := ground.triangles[rows]):
+        return np.full(len(lon), np.nan), np.zeros(len(lon), np.int64)
     bucket, first = ground.buckets[tile], triangles.min()
     frame = TileFrame.of(bucket)
     positions_m = (ground.positions_m[first : triangles.max() + 1] - frame.origin_m) @ frame.axes.T
     locator = TriangleLocator(bucket, positions_m, triangles - first, math.isqrt(len(triangles)))
-    _, heights_m, gaps_m = locator.locate(lon, lat)
-    return np.where(gaps_m <= _ON_GROUND_M, heights_m, np.nan)
+    found, heights_m, gaps_m = locator.locate(lon, lat)
+    return np.where(gaps_m <= _ON_GROUND_M, heights_m, np.nan), rows[found]

@@ -8,6 +8,7 @@ from scenery_build.errors import InputError
 from scenery_build.geometry.grid import Bucket, Cell, Quad
 from scenery_build.verify.report import FaultKind, VerifyReport
 
+TERRAIN, OBJECTS = "Terrain", "Objects"
 _TILE_FILE = re.compile(r"(\d+)\.(stg|btg|btg\.gz)", re.ASCII)
 _DEGREE = re.compile(r"([ew])(\d{3})([ns])(\d{2})", re.ASCII)
 
@@ -25,33 +26,33 @@ def require_scenery(root: Path) -> None:
         raise InputError(f"{root} holds no scenery. Give the folder that holds Terrain/, as `tile --out` wrote it.")
 
 
-def listed_cells(root: Path, report: VerifyReport) -> set[Cell]:
+def listed_cells(root: Path, report: VerifyReport, top: str = TERRAIN) -> set[Cell]:
     """Those with a folder. One that holds tiles where FlightGear does not look for them is reported."""
     cells = set()
-    for outer in _names(root / "Terrain"):
-        for inner in _names(root / "Terrain" / outer):
-            relative = f"Terrain/{outer}/{inner}"
+    for outer in _names(root / top):
+        for inner in _names(root / top / outer):
+            relative = f"{top}/{outer}/{inner}"
             cell = _cell_named(inner)
-            if cell and _folder(cell) == relative:
+            if cell and _folder(cell, top) == relative:
                 cells.add(cell)
             elif any(name.endswith(".stg") for name in _names(root / relative)):
-                remedy = f"; it belongs at {_folder(cell)}" if cell else ""
+                remedy = f"; it belongs at {_folder(cell, top)}" if cell else ""
                 report.add(
                     FaultKind.MISPLACED, *(cell or (0, 0)), relative, f"FlightGear never reads this folder{remedy}"
                 )
     return cells
 
 
-def listed_buckets(root: Path, cell: Cell, report: VerifyReport) -> list[Bucket]:
+def listed_buckets(root: Path, cell: Cell, report: VerifyReport, top: str = TERRAIN) -> list[Bucket]:
     """Those with an STG file, in order of number. Tile files that FlightGear does not find are reported."""
-    folder = _folder(cell)
+    folder = _folder(cell, top)
     names = _names(root / folder)
     present = set(names)
     buckets = []
     for match in filter(None, map(_TILE_FILE.fullmatch, names)):
         bucket = Bucket.from_index(int(match[1]))
         if match[2] != "stg":
-            if bucket.cell == cell and f"{match[1]}.stg" not in present:
+            if top == TERRAIN and bucket.cell == cell and f"{match[1]}.stg" not in present:
                 message = f"FlightGear draws sea here, since there is no {match[1]}.stg to name this file"
                 report.add(FaultKind.MISSING_FILE, *bucket.centre, f"{folder}/{match[0]}", message)
         elif bucket.cell == cell and str(Bucket.at(*bucket).number) == match[1]:
@@ -78,8 +79,8 @@ def files_under(root: Path, folder: str) -> list[str]:
     return files
 
 
-def _folder(cell: Cell) -> str:
-    return Bucket(*cell).folder
+def _folder(cell: Cell, top: str) -> str:
+    return Bucket(*cell).folder if top == TERRAIN else Bucket(*cell).objects_folder
 
 
 def _cell_named(name: str) -> Cell | None:

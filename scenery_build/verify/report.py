@@ -31,6 +31,9 @@ class FaultKind(StrEnum):
     LAKE = "lake"
     HEIGHT = "height"
     MISSING_TILE = "missing-tile"
+    FLOATING = "floating"
+    BURIED = "buried"
+    ON_RUNWAY = "on-runway"
 
 
 class Fault(NamedTuple):
@@ -49,7 +52,8 @@ class VerifyReport:
 
     faults: list[Fault] = field(default_factory=list)
     counts: Counter[FaultKind] = field(default_factory=Counter)
-    # What was checked ("tiles", "files", "triangles", "quad_files", "posts", "joins"), and the faults' "open_edges".
+    # What was checked ("tiles", "object_tiles", "files", "triangles", "quad_files", "posts", "joins"), and the
+    # faults' "open_edges".
     totals: Counter[str] = field(default_factory=Counter)
     # What buckets gave up to the triangle budget, in words. That is no fault, as their maker set the budget.
     omissions: dict[int, list[str]] = field(default_factory=dict)

@@ -15,6 +15,7 @@ from scenery_build.verify.frontier import Frontier
 from scenery_build.verify.ground import GroundTriangles
 from scenery_build.verify.join import check_joins
 from scenery_build.verify.listing import listed_buckets, listed_cells, require_scenery, stg_name
+from scenery_build.verify.objects import check_objects
 from scenery_build.verify.omissions import recorded_omissions
 from scenery_build.verify.quads import check_quad_files
 from scenery_build.verify.reference import Reference
@@ -78,6 +79,7 @@ def verify_folder(
     frontier.settle(math.inf)
     if judged:
         check_joins(SceneryFolders([folder]), others, judged, report)
+    check_objects(folder, area, jobs, report)
     check_quad_files(folder, area, jobs, report)
     report.omissions = recorded_omissions(folder, area)
     report.faults.sort()

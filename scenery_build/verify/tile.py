@@ -1,6 +1,5 @@
 """Loads one bucket as FlightGear would, and reports the faults that show in a file alone."""
 
-import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from scenery_build.geometry.geodesy import to_geodetic
 from scenery_build.geometry.grid import Bucket
 from scenery_build.settings.materials import known_materials
 from scenery_build.verify.listing import stg_name
+from scenery_build.verify.named_files import read_listing, stored_as
 from scenery_build.verify.report import FaultKind, VerifyReport, without_path
 
 # FlightGear draws a group of these lights only if it has one of these sizes.
@@ -38,15 +38,8 @@ class LoadedTile(NamedTuple):
 def load_tile(root: Path, bucket: Bucket, report: VerifyReport) -> LoadedTile:
     """Return the bucket's base file and airports. Whatever is wrong with them goes in the report."""
     name = stg_name(bucket)
-    try:
-        listing = stg.read_stg(root / name)
-    except InputError as error:
-        report.add(FaultKind.UNREADABLE, *bucket.centre, name, without_path(error, root / name))
+    if not (listing := read_listing(root, name, bucket, report)):
         return LoadedTile(bucket, [], whole=False)
-    for line, message in listing.bad_lines:
-        report.add(FaultKind.STG, *bucket.centre, name, f"line {line}: {message}")
-    _check_models(root, bucket, listing, report)
-
     ground = [entry for entry in listing.entries if entry.verb in (stg.BASE, stg.OBJECT)]
     if not any(entry.verb == stg.BASE for entry in ground):
         if ground or listing.ours or not listing.entries:
@@ -57,32 +50,16 @@ def load_tile(root: Path, bucket: Bucket, report: VerifyReport) -> LoadedTile:
     unique = {(entry.verb, entry.name): entry for entry in ground}
     if len(unique) < len(ground):
         report.add(FaultKind.STG, *bucket.centre, name, "a file is named twice, so FlightGear draws it twice")
-    files = [_load_file(root, bucket, entry, report) for entry in unique.values()]
+    files = [load_btg(root, name, bucket, entry, report) for entry in unique.values()]
     return LoadedTile(bucket, [file for file in files if file], all(files), listing.ours, listing.joined_to)
 
 
-def _check_models(root: Path, bucket: Bucket, listing: stg.Stg, report: VerifyReport) -> None:
-    """Other people's shared models may come from TerraSync; ours must be in the folder."""
-    for entry in listing.entries:
-        if entry.position is None or entry.verb.startswith(stg.SIGN):
-            continue
-        shared = entry.verb.startswith(stg.SHARED)
-        relative = entry.name if shared else f"{bucket.folder}/{entry.name}"
-        if (listing.ours or not shared) and not _stored_as(root, relative):
-            message = f"line {entry.line} names {entry.name!r}, which is not there"
-            report.add(FaultKind.MISSING_FILE, *entry.position, stg_name(bucket), message)
-
-
-def _stored_as(root: Path, relative: str) -> str | None:
-    # Unlike Path.is_file, this does not raise for a name that is too long.
-    return next((name for name in (relative, f"{relative}.gz") if os.path.isfile(f"{root}/{name}")), None)  # noqa: PTH113
-
-
-def _load_file(root: Path, bucket: Bucket, entry: stg.StgEntry, report: VerifyReport) -> TileFile | None:
-    name = _stored_as(root, f"{bucket.folder}/{entry.name}")
+def load_btg(root: Path, listed_in: str, bucket: Bucket, entry: stg.StgEntry, report: VerifyReport) -> TileFile | None:
+    """Return the file that an entry of the STG at `listed_in` names, or None. Its faults go in the report."""
+    name = stored_as(root, f"{listed_in.rpartition('/')[0]}/{entry.name}")
     if name is None:
         message = f"line {entry.line} names {entry.name!r}, which is not there"
-        report.add(FaultKind.MISSING_FILE, *bucket.centre, stg_name(bucket), message)
+        report.add(FaultKind.MISSING_FILE, *bucket.centre, listed_in, message)
         return None
     try:
         btg = read_btg(root / name)

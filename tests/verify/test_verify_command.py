@@ -127,7 +127,7 @@ def test_only_our_own_shared_models_must_be_in_the_folder(scenery):
     run("verify", scenery, "--no-store")
     stg_file(scenery, BUCKET).write_text(ours)
     (scenery / "Models").mkdir()
-    (scenery / "Models/a.xml").touch()
+    (scenery / "Models/a.xml").write_text("<PropertyList/>")
     run("verify", scenery, "--no-store")
 
 

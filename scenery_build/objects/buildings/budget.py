@@ -13,13 +13,19 @@ class Allowance(NamedTuple):
 
     is_listed: Bools
     is_meshed: Bools
+    counts: dict[str, int]  # of what was given up
     repairs: list[Repair]
 
 
 def allowance(
-    building: Ints, volume_m3: Floats, triangles: Ints, is_raised: Bools, max_buildings: int, max_triangles: int,
+    building: Ints,
+    volume_m3: Floats,
+    triangles: Ints,
+    is_raised: Bools,
+    max_buildings: int,
+    max_triangles: int,
     place: str,
-) -> Allowance:  # fmt: skip
+) -> Allowance:
     """Return where each block goes. `triangles` is what it needs in a mesh, or 0 if it belongs in the list.
 
     A building's blocks fare alike. Past `max_triangles` those on the ground become boxes and raised ones go.
@@ -29,12 +35,14 @@ def allowance(
     rank = np.argsort(largest_first)[building]
     is_kept = rank < max_buildings
     is_meshed = is_kept & (triangles > 0) & (np.cumsum(np.bincount(rank, triangles))[rank] <= max_triangles)
-    repairs = [
-        Repair("building-budget", place, f"{count:,} {what}; raise `object_rules.{setting}` to keep them")
-        for losers, what, setting in (
-            (~is_kept, "of the smallest buildings are left out", "max_buildings"),
-            (is_kept & (triangles > 0) & ~is_meshed, "shaped buildings are drawn as boxes", "max_mesh_triangles"),
-        )
-        if (count := len(np.unique(building[losers])))
-    ]
-    return Allowance(is_kept & ~is_meshed & ~is_raised, is_meshed, repairs)
+    is_listed, counts, repairs = is_kept & ~is_meshed & ~is_raised, {}, []
+    is_drawn = np.isin(building, building[is_listed | is_meshed])
+    for losers, name, setting in (
+        (~is_kept, "small buildings given up", "max_buildings"),
+        (is_kept & ~is_drawn, "raised buildings given up", "max_mesh_triangles"),
+        (is_drawn & (triangles > 0) & ~is_meshed, "buildings reduced to boxes", "max_mesh_triangles"),
+    ):
+        if count := len(np.unique(building[losers])):
+            counts[name] = count
+            repairs.append(Repair("object-budget", place, f"{count:,} {name}; raise `object_rules.{setting}`"))
+    return Allowance(is_listed, is_meshed, counts, repairs)

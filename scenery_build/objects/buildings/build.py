@@ -40,7 +40,7 @@ def build_buildings(sources: BuildingSources, ground: MeshGround) -> BucketObjec
     repairs = [*sources.repairs, *size_repairs, *height_repairs]
     blocks = blocks_of(features.geometry, building, tagged.base_m, is_wanted)
     if not len(blocks.outline):
-        return BucketObjects(repairs=tuple(repairs))
+        return BucketObjects(counts=sources.counts, repairs=tuple(repairs))
 
     whole = building[blocks.feature]
     plans = plans_of(blocks.outline, features.roof_orientation[blocks.feature] == "across")
@@ -50,8 +50,9 @@ def build_buildings(sources: BuildingSources, ground: MeshGround) -> BucketObjec
     is_box = blocks.is_whole & is_fitted & suits_list(plans, designs)
     triangles = np.where(is_box, 0, _most_triangles(shapely.get_num_coordinates(blocks.outline), designs, table))
     is_raised, height_m = designs.base_m > 0, designs.eave_m + designs.roof_m
+    volume_m3 = plans.area_m2 * height_m
     budget = sources.max_buildings, sources.max_mesh_triangles, f"bucket {ground.bucket.number}"
-    is_listed, is_meshed, given_up = allowance(whole, plans.area_m2 * height_m, triangles, is_raised, *budget)
+    is_listed, is_meshed, given_up, notices = allowance(whole, volume_m3, triangles, is_raised, *budget)
 
     meshed = rows_of(plans, is_meshed), rows_of(designs, is_meshed), rows_of(seats, is_meshed)
     faces = shell_faces(blocks.outline[is_meshed], *meshed, table)
@@ -64,8 +65,8 @@ def build_buildings(sources: BuildingSources, ground: MeshGround) -> BucketObjec
         meshes=tuple(_meshes(faces, meshed[0], ground.bucket)),
         footprints=rows_of(footprints, is_drawn),
         obstacles=_obstacles(rows_of(towers, is_drawn & (height_m >= table.red_light_from_m))),
-        counts={"buildings": len(np.unique(whole[is_drawn]))},
-        repairs=(*repairs, *given_up),
+        counts={"buildings": len(np.unique(whole[is_drawn])), **sources.counts, **given_up},
+        repairs=(*repairs, *notices),
     )
 
 

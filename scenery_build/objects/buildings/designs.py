@@ -1,7 +1,7 @@
 """Chooses each block's height, roof and textures: from its tags where it has them, and else by its kind and size."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -9,11 +9,12 @@ import shapely
 
 from scenery_build.geometry.arrays import Array, Bools, Floats, Ints
 from scenery_build.geometry.tables import rows_of
+from scenery_build.model.features import Features
 from scenery_build.objects.buildings.blocks import Blocks
 from scenery_build.objects.buildings.heights import TaggedHeights
 from scenery_build.objects.buildings.plans import Plans
 from scenery_build.objects.buildings.sources import BuildingSources
-from scenery_build.settings.buildings import BuildingKind, BuildingTable, RoofShape
+from scenery_build.settings.buildings import AtlasStrip, BuildingKind, BuildingTable, RoofShape
 
 ROOF_SHAPES: tuple[RoofShape, ...] = get_args(RoofShape)
 FLAT, GABLED, HIPPED, PYRAMID = range(len(ROOF_SHAPES))
@@ -46,7 +47,7 @@ def design_blocks(
     """Return a design for each block, whose roof spans `span_m`. Areas and tags have a row for each feature."""
     features, building, table = sources.features, sources.building, sources.table
     kinds, whole = list(table.kinds.values()), building[blocks.feature]
-    kind = _kinds(features.kind, building, area_m2, table)[blocks.feature]
+    kind = _kinds(features, building, area_m2, table)[blocks.feature]
     # A building's id gives it a byte for each choice, so its parts match and no neighbour's edit changes it.
     seeds = np.array([zlib.crc32(key.encode()) for key in features.key[whole]], "<u4").view(np.uint8).reshape(-1, 4)
     top_m, eave_m, roof_m, base_m = rows_of(tagged, blocks.feature)
@@ -70,23 +71,34 @@ def design_blocks(
     is_flat = (shape == FLAT) | (roof_m < _LOWEST_PITCHED_ROOF_M) | np.isfinite(blocks.ceiling_m)
     shape[is_flat], roof_m[is_flat] = FLAT, 0
     eave_m = np.where(has_top, top_m - roof_m, eave_m)
+    # A part that is all roof needs some thickness if its roof is drawn flat.
+    eave_m = np.where(is_flat & (eave_m <= base_m), base_m + CANOPY_THICKNESS_M, eave_m)
     eave_m = np.where(np.isfinite(blocks.ceiling_m), blocks.ceiling_m, eave_m)
 
     open_sided = np.array([each.open_sided for each in kinds])[kind]
     base_m = np.where(open_sided, np.maximum(base_m, eave_m - CANOPY_THICKNESS_M), base_m)
     wall, tall_wall = (_pick(kinds, name, table.walls, kind, seeds[:, 1]) for name in ("walls", "tall_walls"))
     tiles, felt = (_pick(kinds, name, table.roofings, kind, seeds[:, 2]) for name in ("roofings", "flat_roofings"))
-    wall, roofing = np.where(is_tall, tall_wall, wall), np.where(is_flat, felt, tiles)
+    wall = np.where(is_tall, tall_wall, _looked_up(_by_tag(table.walls), features.wall_material[blocks.feature], wall))
+    roofing = np.where(is_flat, felt, tiles)
+    for tags in (features.roof_material, features.roof_colour):
+        roofing = _looked_up(_by_tag(table.roofings), tags[blocks.feature], roofing)
     painted = np.array([strip.storeys for strip in table.walls.values()], np.float64)[wall]
     return Designs(base_m, eave_m, roof_m, shape, wall, painted, roofing, open_sided)
 
 
-def _kinds(tags: Array, building: Ints, area_m2: Floats, table: BuildingTable) -> Ints:
+def _kinds(features: Features, building: Ints, area_m2: Floats, table: BuildingTable) -> Ints:
     """Each feature's index in the table's kinds. A part whose tag names none has its building's."""
     names = list(table.kinds)
-    named = {tag: number for number, kind in enumerate(table.kinds.values()) for tag in kind.tags}
+    named = _by_tag(table.kinds)
     by_area = _stepped([(least_m2, names.index(name)) for least_m2, name in table.kind_by_area], area_m2)
-    return _looked_up(named, tags, _looked_up(named, tags, by_area)[building])
+    own = _looked_up(named, features.kind, _looked_up(named, features.use, np.full(len(features), -1)))
+    return np.where(own >= 0, own, np.where(own >= 0, own, by_area)[building]).astype(np.int64)
+
+
+def _by_tag(entries: Mapping[str, BuildingKind | AtlasStrip]) -> dict[str, int]:
+    """The index of the last entry that has each tag."""
+    return {tag: number for number, entry in enumerate(entries.values()) for tag in entry.tags}
 
 
 def _looked_up(numbers: dict[str, int], tags: Array, otherwise: Array) -> Ints:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.geometry.arrays import Floats, Ints
+from scenery_build.geometry.arrays import Floats, Ints, next_in_ring
 
 
 class Faces(NamedTuple):
@@ -16,19 +16,12 @@ class Faces(NamedTuple):
     texture_px: Floats  # (corners, 2): repeats of the atlas sideways, and its row of pixels from the top
 
 
-def next_corners(face: Ints) -> Ints:
-    """Return the corner that follows each one round its face. `face` gives each corner's, and is sorted."""
-    following = np.arange(1, len(face) + 1)
-    following[np.flatnonzero(np.diff(face, append=-1))] = np.flatnonzero(np.diff(face, prepend=-1))
-    return following
-
-
 def clip_faces(points: Floats, face: Ints, clearance: Floats) -> tuple[Floats, Ints]:
     """Return the corners, and the face of each, of what lies where `clearance` is not negative.
 
     `clearance` must be linear over each face. Pieces of a concave face stay joined by edges that run there and back.
     """
-    following = next_corners(face)
+    following = next_in_ring(face)
     is_kept, crosses = clearance >= 0, clearance * clearance[following] < 0
     start, stop = np.flatnonzero(crosses), following[crosses]
     share = clearance[start] / (clearance[start] - clearance[stop])

@@ -57,10 +57,11 @@ def tagged_heights(
     top_m[silent], eave_m[silent] = top_m[building[silent]], eave_m[building[silent]]
     top_m[is_overall] = eave_m[is_overall] = np.nan
     # Some mappers measure a raised part from its own underside.
-    inverted = _first_known(top_m, eave_m) <= base_m
-    repairs += [Repair("building-height", key, "its top is not above its underside") for key in features.key[inverted]]
-    top_m[inverted] += np.where(silent, np.nan, base_m)[inverted]
-    eave_m[inverted] = np.nan
+    inverted = _first_known(top_m, eave_m + np.nan_to_num(roof_m)) <= base_m
+    for key in features.key[inverted & ~silent]:
+        repairs.append(Repair("building-height", key, "its top is not above its underside, and is measured from that"))
+    lift_m = np.where(inverted, np.where(silent, np.nan, base_m), 0)
+    top_m, eave_m = top_m + lift_m, np.maximum(eave_m + lift_m, base_m)
     return TaggedHeights(top_m, eave_m, roof_m, base_m), repairs
 
 

@@ -29,6 +29,7 @@ class BuildingSources(NamedTuple):
     table: BuildingTable
     max_buildings: int
     max_mesh_triangles: int
+    counts: dict[str, int]  # of those that are left out by design
     repairs: list[Repair]
 
 
@@ -43,17 +44,19 @@ def gather_buildings(inputs: Inputs, bucket: Bucket, giving_way: Geometries | No
         features, building, _ = _carried(inputs.features(LAYERS, Box(*both)), bucket)
 
     settings = inputs.settings.object_rules
-    keep, repairs = np.ones(len(features), bool), []
-    for code, reason, unwanted in (
-        ("left-out", "`object_rules` leaves it out", is_left_out(settings, features.key, features.geometry)),
-        ("building-underground", "it is under the ground", features.covered),
-        ("building-on-runway", "it stands on a runway", _touching(features, _runways(inputs, extent))),
-        ("building-gave-way", "a model stands in its place", _touching(features, giving_way)),
+    keep, counts = np.ones(len(features), bool), {}
+    for name, is_unwanted in (
+        ("buildings left out on request", is_left_out(settings, features.key, features.geometry)),
+        ("buildings under the ground", features.covered),
+        ("buildings replaced by models", _touching(features, giving_way)),
     ):
-        repairs += [Repair(code, key, reason) for key in features.key[keep & unwanted]]
-        keep &= ~(unwanted | unwanted[building])
+        counts[name] = int(np.count_nonzero(keep & is_unwanted & (building == np.arange(len(building)))))
+        keep &= ~(is_unwanted | is_unwanted[building])
+    on_runway = keep & _touching(features, _runways(inputs, extent))
+    repairs = [Repair("building-on-runway", key, "it is left out") for key in features.key[on_runway]]
+    keep &= ~(on_runway | on_runway[building])
     budget = settings.max_buildings, settings.max_mesh_triangles
-    return BuildingSources(*_chosen(features, building, keep), building_table(settings), *budget, repairs)
+    return BuildingSources(*_chosen(features, building, keep), building_table(settings), *budget, counts, repairs)
 
 
 def _carried(features: Features, bucket: Bucket) -> tuple[Features, Ints, Box | None]:
