@@ -12,6 +12,7 @@ _GRASS = 3  # the safest guess for a pilot, where the surface is unknown
 
 
 def apt_dat_text(airports: Iterable[Airport], notice: str) -> str:
+    """Return a whole file of version 1000, with the notice on its second line."""
     rows = (row for airport in airports for row in ("", *_rows(airport)))
     return "\n".join(["I", f"1000 Version - {one_line(notice)}", *rows, "99\n"])
 
