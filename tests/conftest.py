@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from scenery_build.runtime import flightgear
+
 pytest_plugins = ["tests.support.postgis"]
 
 settings.register_profile(
@@ -14,6 +16,15 @@ settings.load_profile("quick")
 @pytest.fixture(autouse=True)
 def no_outside_store(monkeypatch):
     monkeypatch.delenv("SCENERY_DB", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def no_outside_flightgear(monkeypatch):
+    """Else `init` and `fetch` would write this machine's FlightGear into the project file."""
+    for variable in ("FG_ROOT", "FG_HOME"):
+        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setattr(flightgear, "_INSTALLED_DATA", ())
+    monkeypatch.setattr(flightgear, "_DOWNLOADS", ())
 
 
 @pytest.hookimpl(wrapper=True)

@@ -28,8 +28,6 @@ EDGE_TOLERANCE_M = 0.3
 SHORTEST_LINE_M = 5.0
 LONGEST_HOLD_M = 90.0  # a longer one would lie across an apron
 SIGN_OFFSET_M = 6.0
-_HOLD_WIDTHS = 1.65  # a holding point's distance from a runway's centre line, in runway widths
-_FARTHEST_HOLD_M = 76.0
 
 
 class CustomaryMarkings(NamedTuple):
@@ -70,9 +68,7 @@ def _holds(plan: Airfield, taxiable: shapely.Geometry) -> Iterator[tuple[shapely
     """Where a taxiway enters the protected ground around a runway: the line from left to right, and its sign."""
     routes = shapely.STRtree([taxiway.centre_line for taxiway in plan.taxiways])
     for strip in plan.strips:
-        if strip.runway.closed:
-            continue
-        zone = strip.outline(min(_HOLD_WIDTHS * strip.width_m, _FARTHEST_HOLD_M) - strip.width_m / 2)
+        zone = strip.protected_zone()
         inside = shapely.get_parts(shapely.intersection(zone, taxiable))
         entries = shapely.union_all(inside[shapely.dwithin(inside, strip.outline(), 1.0)])
         for stretch in _lines(shapely.intersection(zone.exterior, taxiable)):

@@ -52,7 +52,7 @@ def direction_signs(plan: Airfield, paved: shapely.Geometry) -> list[PlacedSign]
         return []
     runways = shapely.union_all([strip.outline() for strip in plan.strips])
     wanted = [
-        *(sign for strip in plan.strips if not strip.runway.closed for sign in _exit_signs(plan, strip)),
+        *(sign for strip in plan.strips for sign in _exit_signs(plan, strip)),
         *(sign for arms in _junctions(plan, runways) for sign in _junction_signs(arms)),
     ]
     signs: list[PlacedSign] = []

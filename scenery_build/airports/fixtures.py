@@ -31,7 +31,7 @@ def standalone_fixtures(
     table = fixture_table(settings)
     return [
         *_at_navaids([navaid for navaid in navaids if not navaid.airport], table),
-        *(placement for airport in unplanned for placement in _of_airport(airport, table)),
+        *(placement for airport in unplanned if not airport.is_closed for placement in _of_airport(airport, table)),
         *(Placement(model_path(m.model), m.lon, m.lat, m.above_ground_m, m.heading_deg) for m in settings.models),
     ]
 

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from scenery_build.geometry.courses import Located
 
 REACH_M = 20_000.0  # nothing farther from the origin is taken as part of an airport
+# Nearer a pole, a line that is straight in degrees is plainly bent on the ground.
+HIGHEST_LATITUDE_DEG = 89.0
 
 
 class AirportFrame(NamedTuple):

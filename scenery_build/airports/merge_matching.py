@@ -2,9 +2,11 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from typing import Generic, TypeVar
+
+from msgspec.structs import replace
 
 from scenery_build.geometry.courses import Located, along_and_across_m, leg
 from scenery_build.geometry.geodesy import SEMI_MAJOR_M
@@ -49,6 +51,22 @@ class Neighbourhood(Generic[Thing]):
 def counterpart(runway: Runway | WaterRunway, others: Iterable[Runway | WaterRunway]) -> Ends | None:
     """Return the ends of the other runway that lies most nearly on this one, in this one's order; or None."""
     return min(_overlying(runway.ends, others), key=lambda found: found[0], default=(0.0, None))[1]
+
+
+def paired_runways(ours: Sequence[Runway], theirs: Sequence[Runway]) -> dict[int, Runway]:
+    """Return their runway, with its ends in our order, by the position of each of ours that it alone lies on."""
+    pairs = {}
+    for number, runway in enumerate(ours):
+        if ends := counterpart(runway, theirs):
+            other = next(other for other in theirs if ends[0] in other.ends)
+            if (back := counterpart(other, ours)) and back[0] in runway.ends:
+                pairs[number] = replace(other, ends=ends)
+    return pairs
+
+
+def designators(runways: Iterable[Runway | WaterRunway]) -> list[str]:
+    """Return the names of all their ends."""
+    return [end.designator for runway in runways for end in runway.ends]
 
 
 def are_parallel(one: Runway, other: Runway) -> bool:

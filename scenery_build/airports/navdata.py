@@ -4,90 +4,119 @@ import logging
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
-from scenery_build.airports.navdata_ils import on_our_runways
-from scenery_build.airports.navdata_records import Listing, Stock, listing, needs_stock
-from scenery_build.formats.airport_xml import ils_xml, threshold_xml, xml_path
-from scenery_build.formats.apt_dat.stock import find_stock_file, stock_airports
+from scenery_build.airports.navdata_ils import tie_to_runways
+from scenery_build.airports.navdata_records import SimulatorRecord, simulator_record
+from scenery_build.airports.navdata_xml import describe_built_airport
+from scenery_build.airports.taxiways import FeatureReader
 from scenery_build.formats.apt_dat.write import apt_dat_text
 from scenery_build.formats.nav_dat import nav_dat_text
 from scenery_build.geometry.courses import Located
 from scenery_build.geometry.grid import Quad
-from scenery_build.model.airport import Airport, Navaid, NavaidKind
+from scenery_build.model.air_entries import MergedAirport
+from scenery_build.model.airport import AirportKind, Navaid, NavaidKind
 from scenery_build.model.layout import HeightsAt
 from scenery_build.settings.airports import AirportSettings
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 # A published elevation further than this from the built ground gives way to it.
 MAX_ELEVATION_GAP_M = 30.0
-_STOCK_CREDIT = "may hold rows of FlightGear's apt.dat: Robin Peel and the FlightGear team, GPL 2+"
+_NAMED_AIRPORTS = 8  # in one message
+_STOCK_REMEDY = (
+    "Set `flightgear_data` under [airports.sources] to FlightGear's data folder and run `build`, or ingest that "
+    "folder's Airports/apt.dat.gz and Navaids/nav.dat.gz."
+)
 
 
-def stock_records(airports: Iterable[Airport], settings: AirportSettings) -> Stock | None:
-    """What FlightGear knows of these airports. The only step here that reads a file, and only if it has to."""
-    idents = [ident for airport in filter(needs_stock, airports) for ident in (airport.ident, *airport.aliases)]
-    sources = settings.sources
-    path = find_stock_file(sources.flightgear_data) if idents and sources.use_flightgear_data else None
-    return stock_airports(path, idents) if path else None
+class QuadAirports(NamedTuple):
+    """What was built in one quad."""
+
+    quad: Quad
+    airports: Sequence[MergedAirport]
+    navaids: Sequence[Navaid]  # those in the quad, and those of its airports
+    ground_m: HeightsAt  # at these airports and navaids; NaN where nothing is built
+    features: FeatureReader
 
 
-def navdata_files(
-    quad: Quad,
-    airports: Sequence[Airport],
-    navaids: Sequence[Navaid],
-    ground_m: HeightsAt,
-    settings: AirportSettings,
-    stock: Stock | None,
-    credits: Iterable[str] = (),
-) -> dict[str, bytes]:
-    """Contents by path in the scenery folder. `ground_m` gives NaN where nothing is built."""
-    listings: dict[str, Listing] = {}
-    listed_as: dict[str, list[Airport]] = defaultdict(list)
-    left_to_flightgear = []
-    for airport, height_m in zip(airports, _heights_m(airports, ground_m), strict=True):
-        idents = airport.ident, *airport.aliases
-        forced = settings.sources.choice(*idents).simulator_record
-        listed = listing(replace(airport, elevation_m=_settled_m(airport.elevation_m, height_m)), stock, forced)
-        if listed and listings.setdefault(listed.airport.ident, listed) is listed:
-            for ident in idents:
-                listed_as[ident].append(listed.airport)
-            if not listed.is_written and forced is None and stock is None:
-                left_to_flightgear.append(airport.ident)
-    if left_to_flightgear:
-        logger.warning(
-            "FlightGear's own airport data is not at hand, so %d airports in %s, such as %s, get no record that might "
-            "hide a fuller one. To start at those that FlightGear lacks, set `airports.sources.flightgear_data`.",
-            *(len(left_to_flightgear), quad.name, left_to_flightgear[0]),
-        )
-
-    radios = [navaid for navaid in on_our_runways(_grounded(navaids, ground_m), listed_as) if _is_tunable(navaid)]
-    files = _xml_files([listed.airport for listed in listings.values()], radios)
-    notice = "; ".join(["written by scenery-build", *sorted(set(credits))])
-    if written := [listed.airport for _, listed in sorted(listings.items()) if listed.is_written]:
-        text = apt_dat_text(written, f"{notice}; {_STOCK_CREDIT}" if stock else notice)
-        files[f"NavData/apt/{quad.name}.dat"] = text.encode()
-    if radios:
-        files[f"NavData/nav/{quad.name}.dat"] = nav_dat_text(radios, notice).encode()
-    return files
-
-
-def _xml_files(airports: list[Airport], navaids: list[Navaid]) -> dict[str, bytes]:
-    """Written even beside our own record, or those of another scenery folder would move our runways."""
+def navdata_files(built: QuadAirports, settings: AirportSettings, credits: Iterable[str] = ()) -> dict[str, bytes]:
+    """Return the files of `NavData/` and `Airports/`, by path from the scenery's root."""
+    _log_sources(built.airports)
+    records = _records(built, settings)
+    by_ident = defaultdict(list)
+    for merged, record in records:
+        for ident in (merged.airport.ident, *merged.airport.aliases):
+            by_ident[ident].append(record)
+    radios = list(filter(_is_tunable, tie_to_runways(_seat_antennas(built.navaids, built.ground_m), by_ident)))
     localisers = defaultdict(list)
-    for navaid in navaids:
+    for navaid in radios:
         if navaid.kind is NavaidKind.LOCALISER:
             localisers[navaid.airport].append(navaid)
-    files = {}
-    for airport in airports:
-        if airport.runways and (path := xml_path(airport.ident, "threshold")):
-            files[path] = threshold_xml(airport.runways)
-        if localisers[airport.ident] and (path := xml_path(airport.ident, "ils")):
-            files[path] = ils_xml(localisers[airport.ident])
+
+    files: dict[str, bytes] = {}
+    written = []
+    for merged, record in records:
+        own = localisers[record.airport.ident]
+        airport, xml_files = describe_built_airport(merged.airport, record, own, built.features, settings)
+        files |= xml_files
+        written += [airport] if record.is_written else []
+    notice = "; ".join(["written by scenery-build", *sorted(set(credits))])
+    if written:
+        files[f"NavData/apt/{built.quad.name}.dat"] = apt_dat_text(written, notice).encode()
+    if radios:
+        files[f"NavData/nav/{built.quad.name}.dat"] = nav_dat_text(radios, notice).encode()
     return files
+
+
+def _log_sources(airports: Sequence[MergedAirport]) -> None:
+    """Say which source gave the layout, wherever there was a choice."""
+    idents = defaultdict(list)
+    for airport, (chosen, *others), *_ in airports:
+        if others:
+            idents[chosen, tuple(sorted(others))].append(airport.ident)
+    for (chosen, passed_over), alike in sorted(idents.items()):
+        log.info("%s: the layout is that of %s, not of %s.", _some_of(alike), chosen, " or ".join(passed_over))
+
+
+def _records(built: QuadAirports, settings: AirportSettings) -> list[tuple[MergedAirport, SimulatorRecord]]:
+    """Return one for each identifier, in their order, and warn of what could not be said."""
+    records: dict[str, tuple[MergedAirport, SimulatorRecord]] = {}
+    with_navaids, unlisted = {navaid.airport for navaid in built.navaids}, []
+    heights_m = _heights_m([merged.airport for merged in built.airports], built.ground_m)
+    for merged, height_m in zip(built.airports, heights_m, strict=True):
+        airport, idents = merged.airport, (merged.airport.ident, *merged.airport.aliases)
+        published_m = airport.elevation_m
+        may_be_raised = airport.kind is AirportKind.HELIPORT and (published_m or 0.0) > height_m
+        if not (may_be_raised or math.isnan(height_m)) and (
+            published_m is None or abs(published_m - height_m) > MAX_ELEVATION_GAP_M
+        ):
+            merged = merged._replace(airport=replace(airport, elevation_m=height_m))
+        forced = settings.sources.choice(*idents).simulator_record
+        if record := simulator_record(merged, forced, not with_navaids.isdisjoint(idents)):
+            records.setdefault(record.airport.ident, (merged, record))
+            unlisted += [airport.ident] if not record.is_written and forced is None else []
+    if unlisted:
+        log.warning(
+            "The store lacks FlightGear's airports, so no record that might hide a fuller one is written for %s. %s",
+            *(_some_of(unlisted), _STOCK_REMEDY),
+        )
+    if kept := [ident for ident, (_, record) in records.items() if record.keeps_old_numbers]:
+        log.warning(
+            "The store lacks FlightGear's own navaids, so the simulator keeps its old runway numbers, and with them "
+            "any ILS, at %s. %s",
+            *(_some_of(kept), _STOCK_REMEDY),
+        )
+    return [records[ident] for ident in sorted(records)]
+
+
+def _some_of(idents: Sequence[str]) -> str:
+    """Return the first few identifiers for a message, and a count of the rest."""
+    rest = f" and {len(idents) - _NAMED_AIRPORTS:,} more" if len(idents) > _NAMED_AIRPORTS else ""
+    return ", ".join(idents[:_NAMED_AIRPORTS]) + rest
 
 
 def _heights_m(places: Sequence[Located], ground_m: HeightsAt) -> list[float]:
@@ -95,12 +124,7 @@ def _heights_m(places: Sequence[Located], ground_m: HeightsAt) -> list[float]:
     return list(map(float, ground_m(lon, lat))) if places else []
 
 
-def _settled_m(published_m: float | None, ground_m: float) -> float | None:
-    agrees = published_m is not None and abs(published_m - ground_m) <= MAX_ELEVATION_GAP_M
-    return published_m if agrees or math.isnan(ground_m) else ground_m
-
-
-def _grounded(navaids: Sequence[Navaid], ground_m: HeightsAt) -> list[Navaid]:
+def _seat_antennas(navaids: Sequence[Navaid], ground_m: HeightsAt) -> list[Navaid]:
     """A glide path starts at its antenna's elevation, so that one must be the built ground's exactly."""
     return [
         replace(navaid, elevation_m=height_m)

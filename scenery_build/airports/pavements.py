@@ -42,6 +42,17 @@ def plain_pavement(surface: SurfaceKind, outline: shapely.Geometry, heading_deg:
     return Pavement(material, outline, grain.texture(repeat_m, repeat_m) if repeat_m else None)
 
 
+def pavements_in_degrees(frame: AirportFrame, pavements: Sequence[Pavement]) -> tuple[Pavement, ...]:
+    """Return pavements in metres as valid ones in degrees. Those with no area are left out."""
+    outlines = mended(frame.shapes_in_degrees(np.array([pavement.outline for pavement in pavements], object)))
+    per_degree = np.append(frame.metres_per_degree, 1.0)
+    return tuple(
+        Pavement(material, outline, None if texture is None else texture * per_degree)
+        for (material, _, texture), outline in zip(pavements, outlines, strict=True)
+        if outline is not None and not outline.is_empty
+    )
+
+
 def paved_areas(frame: AirportFrame, areas: Sequence[PavedArea]) -> list[Pavement]:
     """Return taxiways and aprons, lowest first. A bow tie keeps both its lobes; one with no area is left out."""
     return [

@@ -9,15 +9,16 @@ import shapely
 
 from scenery_build.airports import pavements
 from scenery_build.airports.airfield import Airfield
+from scenery_build.airports.disused import disused_pavements
 from scenery_build.airports.fixtures import airport_fixtures
-from scenery_build.airports.frame import REACH_M, AirportFrame, within_reach
+from scenery_build.airports.frame import HIGHEST_LATITUDE_DEG, REACH_M, AirportFrame, within_reach
 from scenery_build.airports.runway_lights import approach_lamps, indicator_lamps
 from scenery_build.airports.runways import PAVED, Strip, strips_of
-from scenery_build.airports.taxiways import chosen_taxiways
+from scenery_build.airports.taxiways import choose_taxiways
 from scenery_build.geometry.arrays import Floats
 from scenery_build.geometry.grid import wrapped_lon
-from scenery_build.geometry.shapes import mended
-from scenery_build.model.airport import Airport, Helipad, Markings, Navaid, Node, RunwayEnd
+from scenery_build.geometry.shapes import mended, polygons_in
+from scenery_build.model.airport import Airport, Helipad, Markings, Navaid, Node, RunwayEnd, SurfaceKind
 from scenery_build.model.features import Features
 from scenery_build.model.layout import Pavement
 from scenery_build.settings.airports import AirportSettings
@@ -26,8 +27,6 @@ from scenery_build.settings.lights import light_table
 
 log = logging.getLogger(__name__)
 
-# Nearer a pole, a line that is straight in degrees is plainly bent on the ground.
-HIGHEST_LATITUDE_DEG = 89.0
 VERGE_M = 8.0  # of firm grass beside any pavement, which carries the bank at a shore
 WIDEST_VERGE_M = 25.0  # beside a runway
 CLEARED_M = 50.0  # beside a wide runway: land cover maps the pavement itself as town, which sprouts buildings
@@ -41,14 +40,21 @@ _OUTLINE_TOLERANCE_M = 2.0
 def plan_airport(
     airport: Airport, navaids: Sequence[Navaid], osm: Features, settings: AirportSettings
 ) -> Airfield | None:
-    """None if there is nothing to lay on land. `osm` should hold all taxiways and aprons within 3 km of the runways."""
-    frame = _frame(airport)
+    """Return the plan of what is in use; None if there is nothing to lay on land.
+
+    `osm` should hold all taxiways, aprons and stands within 3 km of the runways.
+    """
+    frame = None if airport.is_closed else _frame(airport)
     if frame is None:
         return None
     strips = strips_of(airport, frame, navaids)
-    areas, taxiways, given = chosen_taxiways(airport, frame, strips, osm, settings)
+    areas, taxiways, given = choose_taxiways(airport, frame, strips, osm, settings)
     runways = [pavements.runway_pavements(strip) for strip in sorted(strips, key=_precedence)]
-    pads = [pavements.helipad_pavements(frame, pad) for pad in airport.helipads]
+    pads = [
+        pavements.helipad_pavements(frame, pad)
+        for pad in airport.helipads
+        if pad.surface is not SurfaceKind.TRANSPARENT
+    ]
     beside = [shoulder for shoulders, _ in (*runways, *pads) for shoulder in shoulders] + areas
     on_top = [pad for _, pad in pads]
     laid = [*beside, *(section for _, sections in runways for section in sections), *on_top]
@@ -59,14 +65,11 @@ def plan_airport(
         return None
 
     verge = _verge(strips, beside + on_top)
-    laid.insert(0, Pavement(pavements.GRASS, verge, None))
-    field, *outlines = mended(frame.shapes_in_degrees(np.array([_field(strips, verge), *(p.outline for p in laid)])))
-    per_degree = np.append(frame.metres_per_degree, 1.0)
-    in_degrees = tuple(
-        Pavement(material, outline, None if texture is None else texture * per_degree)
-        for (material, _, texture), outline in zip(laid, outlines, strict=True)
-        if not outline.is_empty
-    )
+    field_m = _field(strips, verge)
+    # The field's grass would hide a closed runway that crosses it.
+    crossing = [old._replace(outline=_part_within(old.outline, field_m)) for old in disused_pavements(airport, frame)]
+    in_degrees = pavements.pavements_in_degrees(frame, [Pavement(pavements.GRASS, verge, None), *crossing, *laid])
+    (field,) = mended(frame.shapes_in_degrees(np.array([field_m])))
     origin = frame.lon, frame.lat
     plan = Airfield(origin, field, in_degrees, np.empty((0, 2)), tuple(strips), tuple(areas), taxiways, given)
     return replace(plan, anchors=frame.degrees(_anchors(airport, navaids, plan, settings)))
@@ -90,8 +93,8 @@ def _frame(airport: Airport) -> AirportFrame | None:
     """At the middle of the longest runway, or else on the first helipad or apron."""
     corners = (ring[0] for area in airport.pavements for ring in area.rings[:1] if ring)
     places: list[RunwayEnd | Helipad | Node] = [
-        *(runway.ends[0] for runway in airport.runways),
-        *airport.helipads,
+        *(runway.ends[0] for runway in airport.runways if not runway.closed),
+        *(pad for pad in airport.helipads if pad.surface is not SurfaceKind.TRANSPARENT),
         *corners,
     ]
     if not places:
@@ -104,6 +107,10 @@ def _frame(airport: Airport) -> AirportFrame | None:
         lon, lat = frame.degrees(longest.axis.at(longest.length_m / 2)).tolist()
         return AirportFrame(wrapped_lon(lon), lat)
     return frame
+
+
+def _part_within(outline: shapely.Geometry, field: shapely.Geometry) -> shapely.Geometry:
+    return shapely.multipolygons(polygons_in(shapely.intersection(outline, field)))
 
 
 def _precedence(strip: Strip) -> tuple[bool, bool, bool, float]:

@@ -40,7 +40,7 @@ def approach_lamps(
             raise SettingsError(
                 f"`airports.approach_lights` names {ident} {designator}, but its runways are {', '.join(ends)}."
             )
-    for strip, landing in _open_landings(strips):
+    for strip, landing in _landings(strips):
         name = settings.approach_lights.get(f"{airport.ident} {landing.end.designator}", landing.end.approach_lights)
         if name:
             for lamps in system_lamps(table.systems[name], landing.threshold, strip.width_m):
@@ -49,7 +49,7 @@ def approach_lamps(
 
 def runway_lamps(strips: Sequence[Strip], table: LightTable) -> Iterator[Lamps]:
     """Yield the edge, end, centre line and touchdown lights that a pilot sees when using each direction."""
-    for strip, landing in _open_landings(strips):
+    for strip, landing in _landings(strips):
         if strip.runway.edge_lights is not Intensity.NONE:
             yield from _edges_and_ends(strip, landing)
         if strip.runway.centre_lights:
@@ -66,7 +66,7 @@ def indicator_lamps(airport: Airport, plan: Airfield, table: LightTable) -> Iter
     """Yield PAPIs, VASIs and guard lights. One with no published position stands beside the aiming point."""
     for indicator, point in zip(airport.indicators, plan.frame.places(airport.indicators), strict=True):
         yield from system_lamps(table.systems[indicator.kind], Axis(point, direction(indicator.heading_deg)))
-    for strip, landing in _open_landings(plan.strips):
+    for strip, landing in _landings(plan.strips):
         kind = landing.end.indicator
         if kind and not any(indicator.runway == landing.end.designator for indicator in airport.indicators):
             side = 1 if kind in (IndicatorKind.PAPI_RIGHT, IndicatorKind.APAPI_RIGHT) else -1
@@ -86,8 +86,8 @@ def helipad_lamps(frame: AirportFrame, pad: Helipad) -> Lamps:
     return Lamps("RWY_YELLOW_LIGHTS", np.concatenate([ends, sides], axis=1).reshape(-1, 2), ALL_ROUND)
 
 
-def _open_landings(strips: Sequence[Strip]) -> Iterator[tuple[Strip, Landing]]:
-    return ((strip, landing) for strip in strips if not strip.runway.closed for landing in strip.landings)
+def _landings(strips: Sequence[Strip]) -> Iterator[tuple[Strip, Landing]]:
+    return ((strip, landing) for strip in strips for landing in strip.landings)
 
 
 def _spaced(length_m: float, widest_m: float) -> Floats:

@@ -16,6 +16,8 @@ SHORTEST_M = 5.0
 INSTRUMENT_LENGTH_M = 1_200.0
 _WIDTH_FROM_LENGTH_M = ((1_800, 45.0), (1_200, 30.0), (800, 23.0), (0, 18.0))
 _GLIDE_SLOPE_AT_M = 400.0  # past the end, give or take as much
+_HOLD_WIDTHS = 1.65  # a holding point's distance from a runway's centre line, in runway widths
+_FARTHEST_HOLD_M = 76.0
 _PRECISION_LIGHTS = frozenset({"alsf-1", "alsf-2", "calvert", "calvert-2", "malsr", "ssalr"})
 
 
@@ -55,6 +57,15 @@ class Strip(NamedTuple):
         """Between the thresholds."""
         return self.length_m - self.landings[0].displaced_m - self.landings[1].displaced_m
 
+    @property
+    def name(self) -> str:
+        """Such as "09L/27R"."""
+        return "/".join(end.designator for end in self.runway.ends)
+
+    def protected_zone(self) -> shapely.Polygon:
+        """Return the rectangle at whose edge taxiing aircraft hold."""
+        return self.outline(min(_HOLD_WIDTHS * self.width_m, _FARTHEST_HOLD_M) - self.width_m / 2)
+
     def outline(self, margin_m: float = 0.0) -> shapely.Polygon:
         """Return its rectangle, stopways included, grown by a margin on all sides."""
         return rectangle(
@@ -79,22 +90,22 @@ def built_width_m(runway: Runway) -> float:
     return runway.width_m or next(width for least, width in _WIDTH_FROM_LENGTH_M if length_m >= least)
 
 
-def strips_of(airport: Airport, frame: AirportFrame, navaids: Sequence[Navaid] = ()) -> list[Strip]:
-    """Return the land runways whose ends lie apart. A glide slope among the navaids implies precision markings."""
+def strips_of(
+    airport: Airport, frame: AirportFrame, navaids: Sequence[Navaid] = (), *, closed: bool = False
+) -> list[Strip]:
+    """Return the open land runways, or the closed ones. A glide slope among the navaids implies precision markings."""
     slopes = [navaid for navaid in navaids_of(airport, navaids) if navaid.kind is NavaidKind.GLIDE_SLOPE]
     strips = []
     for runway in airport.runways:
         near, far = frame.places(runway.ends)
         length_m = math.dist(near, far)
-        if length_m < SHORTEST_M:
+        if length_m < SHORTEST_M or (runway.closed or airport.is_closed) != closed:
             continue
         forward = (far - near) / length_m
         # Thresholds that pass each other are drawn back in proportion.
         share = min(1.0, 0.9 * length_m / max(sum(end.displaced_m for end in runway.ends), 1.0))
         first, second = (
-            Landing(
-                end, axis, end.displaced_m * share, _markings(runway, end, length_m, _is_guided(frame, axis, slopes))
-            )
+            Landing(end, axis, end.displaced_m * share, _markings(end, length_m, _is_guided(frame, axis, slopes)))
             for end, axis in zip(runway.ends, (Axis(near, forward), Axis(far, -forward)), strict=True)
         )
         surface = runway.surface
@@ -113,9 +124,7 @@ def _is_guided(frame: AirportFrame, axis: Axis, glide_slopes: Sequence[Navaid]) 
     )
 
 
-def _markings(runway: Runway, end: RunwayEnd, length_m: float, has_glide_slope: bool) -> Markings:
-    if runway.closed:
-        return Markings.NONE
+def _markings(end: RunwayEnd, length_m: float, has_glide_slope: bool) -> Markings:
     if end.markings is not None:
         return end.markings
     if has_glide_slope or end.approach_lights in _PRECISION_LIGHTS:

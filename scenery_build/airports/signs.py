@@ -34,7 +34,7 @@ def given_signs(airport: Airport, frame: AirportFrame) -> Iterator[PlacedSign]:
 def distance_signs(plan: Airfield, indicators: Sequence[Lamps]) -> Iterator[PlacedSign]:
     """Two-faced, in thousands of feet. Length left over is shared between the ends, so no sign promises too much."""
     for strip in plan.strips:
-        if strip.runway.distance_signs and not strip.runway.closed:
+        if strip.runway.distance_signs:
             thousands = int(strip.length_m // DISTANCE_STEP_M)
             passed = np.arange(1, thousands)
             along_m = strip.length_m % DISTANCE_STEP_M / 2 + passed * DISTANCE_STEP_M

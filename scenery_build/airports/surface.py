@@ -19,7 +19,7 @@ from scenery_build.model.sources import Repair
 
 REACH_M = 210.0  # past the field
 FREEBOARD_M = 1.0  # the least height of an airport that is not below sea level
-# A published height farther than this from the DEM is a mistake, or for a helipad a roof.
+# A published height farther than this from the DEM is a mistake.
 RUNWAY_DOUBT_M = 50.0
 HELIPAD_DOUBT_M = 10.0
 DEEPEST_CUT_M = 60.0
@@ -36,6 +36,10 @@ _STATION_AREA_M2 = _STATION_M * 100.0  # of the DEM, which one station along a r
 _PUBLISHED_AREA_M2 = 1e8
 # Round by round, posts that stand more than this above the fit lose their say: they are buildings and trees.
 _CLUTTER_M = (8.0, 4.0, 2.5)
+_FLANK_M = (10.0, 100.0)  # from a runway's edge
+_FLANK_TRUST = 0.02
+# A runway is on a ridge if, at most of its stations, the DEM lies lower by this much on both sides.
+_CREST_DROP_M, _CREST_SIDES_M, _CREST_STATIONS = 10.0, (-150.0, 150.0), 9
 _STEEPEST_TILT = 0.06  # away from the DEM, between published heights
 _FILL_TRUST = 0.3
 _STIFFENINGS = (1, 4, 16, 64, 256, 1024)
@@ -51,9 +55,11 @@ class _PublishedHeight(NamedTuple):
 
 
 def fit_surface(airport: Airport, plan: AirportPlan, dem: HeightsAt) -> tuple[AirportSurface, list[Repair]]:
+    """Return the airport's ground in metres above sea level, and what is doubtful in its published heights."""
     frame = AirportFrame(*plan.origin)
     east_m, north_m = _sample_lines(frame, plan)
-    lonlat = frame.degrees(np.stack(np.meshgrid(east_m, north_m), axis=-1))
+    samples_m = np.stack(np.meshgrid(east_m, north_m), axis=-1)
+    lonlat = frame.degrees(samples_m)
     in_field = shapely.contains_xy(plan.field, lonlat[..., 0], lonlat[..., 1])
     dem_m = np.full(in_field.shape, np.nan)
     dem_m[in_field] = dem(lonlat[in_field, 0], lonlat[in_field, 1])
@@ -79,7 +85,7 @@ def fit_surface(airport: Airport, plan: AirportPlan, dem: HeightsAt) -> tuple[Ai
     wanted_m = np.array([end.height_m for end in published]) - level_m
     ground = _DemSamples(dem_m - level_m, on_land, in_field, floor_m - level_m, float(east_m[1] - east_m[0]) ** 2)
     # Not levelled yet, or the upper side of a hillside would pass for buildings.
-    weights = ground.bare_weights(spline, smoothness + stiffness)
+    weights = ground.bare_weights(spline, smoothness + stiffness, _flanks(strips, samples_m, in_field))
 
     for stiffening in _STIFFENINGS:
         coefficients = ground.fit(spline, weights, penalty + stiffening * stiffness)
@@ -93,6 +99,8 @@ def fit_surface(airport: Airport, plan: AirportPlan, dem: HeightsAt) -> tuple[Ai
         if np.abs(bends @ coefficients).max(initial=0.0) <= SHARPEST_BEND_PER_M:
             break
 
+    if strips and airport.elevation_m and not used.any():
+        coefficients += _rise_to_crest_m(frame, strips, spline, coefficients + level_m, airport.elevation_m, dem)
     repairs += _unmet(airport, published, off_dem_m, wanted_m - pins @ coefficients)
     heights_m = spline.grid(coefficients) + level_m
     repairs += _deep_cut(airport, lonlat[on_land], (dem_m - heights_m)[on_land])
@@ -110,14 +118,17 @@ class _DemSamples(NamedTuple):
     floor_m: float
     sample_area_m2: float
 
-    def bare_weights(self, spline: Spline, penalty: Floats) -> Floats:
-        """How far each sample is believed to be bare ground."""
-        weights = np.where(self.on_land, self.sample_area_m2, 0.0)
+    def bare_weights(self, spline: Spline, penalty: Floats, flanks: Bools) -> Floats:
+        """Return how far each sample is believed to be the bare ground that the airport lies on.
+
+        The flanks of a runway have little say at first, and none if they then prove to fall away from it.
+        """
+        weights = np.where(self.on_land, self.sample_area_m2, 0.0) * np.where(flanks, _FLANK_TRUST, 1.0)
         for clutter_m in _CLUTTER_M:
             fit_m = spline.grid(spline.fit(np.nan_to_num(self.heights_m), weights, penalty))
             excess = np.where(self.on_land, self.heights_m - fit_m, 0.0) / clutter_m
             spread = 1 + excess * excess
-            trust = 1 / np.where(excess > 0, spread * spread, np.sqrt(spread))
+            trust = 1 / np.where((excess > 0) | flanks, spread * spread, np.sqrt(spread))
             weights = np.where(self.on_land, self.sample_area_m2 * trust, 0.0)
         return weights
 
@@ -145,6 +156,36 @@ def _sample_lines(frame: AirportFrame, plan: AirportPlan) -> tuple[Floats, Float
     return low[0] + step_m * np.arange(columns), low[1] + step_m * np.arange(rows)
 
 
+def _flanks(strips: Sequence[Strip], samples_m: Floats, in_field: Bools) -> Bools:
+    """Return which samples of the field lie beside or beyond a runway, and on none."""
+    points_m = samples_m[in_field]
+    outside_m = np.full(len(points_m), np.inf)
+    for strip in strips:
+        offsets_m = points_m - strip.axis.at(strip.length_m / 2)
+        along_m, across_m = (
+            np.abs((offsets_m * way).sum(axis=1)) for way in (strip.axis.forward, right_of(strip.axis.forward))
+        )
+        outside_m = np.minimum(outside_m, np.maximum(along_m - strip.length_m / 2, across_m - strip.width_m / 2))
+    flanks = np.zeros_like(in_field)
+    flanks[in_field] = (outside_m > _FLANK_M[0]) & (outside_m < _FLANK_M[1])
+    return flanks
+
+
+def _rise_to_crest_m(
+    frame: AirportFrame, strips: Sequence[Strip], spline: Spline, fit: Floats, elevation_m: float, dem: HeightsAt
+) -> float:
+    """Return how far to raise a runway on a ridge to the field elevation, since a DEM rounds off a crest; else 0."""
+    along = np.linspace(0.0, 1.0, _CREST_STATIONS)
+    centres_m = np.concatenate([strip.axis.at(along * strip.length_m) for strip in strips])
+    heights_m = (spline.rows(centres_m) * fit).sum(axis=1)
+    rise_m = round(elevation_m - float(heights_m.max()), 2)
+    if not PUBLISHED_TOLERANCE_M < rise_m <= RUNWAY_DOUBT_M:
+        return 0.0
+    sides_m = np.concatenate([strip.axis.at(along[:, None] * strip.length_m, _CREST_SIDES_M) for strip in strips])
+    higher_side_m = dem(*frame.degrees(sides_m.reshape(-1, 2)).T).reshape(-1, 2).max(axis=1)
+    return rise_m if np.mean(heights_m - higher_side_m > _CREST_DROP_M) > 0.5 else 0.0
+
+
 def _is_below_sea_level(airport: Airport, dem_m: Floats) -> bool:
     """Otherwise a DEM at or under 0 m is showing the sea."""
     if airport.elevation_m:
@@ -170,7 +211,7 @@ def _bends_and_tilts(spline: Spline, strips: Sequence[Strip], helipads_m: Floats
 def _published_heights(airport: Airport) -> Iterator[_PublishedHeight]:
     for number, runway in enumerate(airport.runways):
         for end in runway.ends:
-            if end.height_m is not None:
+            if end.height_m is not None and not runway.closed:
                 yield _PublishedHeight(end.designator, end.lon, end.lat, end.height_m, RUNWAY_DOUBT_M, number)
     for number, pad in enumerate(airport.helipads, len(airport.runways)):
         if pad.height_m is not None:

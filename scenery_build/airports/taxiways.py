@@ -1,8 +1,8 @@
 """An airport's taxiways and aprons, from its own source or from OSM, and where the centre lines run."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import shapely
@@ -12,6 +12,8 @@ from scenery_build.airports.frame import AirportFrame
 from scenery_build.airports.pavements import paved_areas, plain_pavement
 from scenery_build.airports.runways import PAVED, Strip
 from scenery_build.geometry.arrays import Geometries
+from scenery_build.geometry.courses import Located
+from scenery_build.geometry.grid import Box, wrapped_lon
 from scenery_build.geometry.shapes import mended, pairs_within
 from scenery_build.model.airport import Airport, PavedArea, SurfaceKind
 from scenery_build.model.features import Features, Layer
@@ -22,12 +24,16 @@ REACH_M = 3_000.0
 RUNWAY_GAP_M = 60.0  # OurAirports gives many runway ends only to 50 m
 JOINING_GAP_M = 40.0
 WIDEST_USUAL_M = 25.0
+TAXILANE_M = 15.0
 FILLET_WIDTHS = 0.6
 TOLERANCE_M = 0.3
 WIDEST_TAXIWAY_M = 40.0
 LEAST_ELONGATION = 5.0  # stubbier ones are fillets
 LEAST_MAPPED_SHARE = 0.8  # of the length of a sketch's taxiways, for OSM's to take their place
 STAND_GAP_M = 10.0
+_MAPPED_LAYERS = (Layer.TAXIWAY, Layer.TAXILANE, Layer.APRON, Layer.TAXIWAY_AREA)
+
+FeatureReader: TypeAlias = Callable[[Sequence[Layer], Box], Features]
 
 
 class Taxiways(NamedTuple):
@@ -35,9 +41,40 @@ class Taxiways(NamedTuple):
     routes: tuple[Taxiway, ...]
     given: tuple[PavedArea, ...]
 
+    @property
+    def is_mapped(self) -> bool:
+        """Whether they are OSM's."""
+        return bool(self.areas) and not self.given
 
-def may_be_mapped(airport: Airport, settings: AirportSettings) -> bool:
-    """Whether OSM is worth reading: the source has no pavement, or a sketch in the bare rectangles of apt.dat 810."""
+
+def extent_of(airport: Airport) -> Box:
+    """Return the box around an airport's runways, pads and pavement. It may reach past 180 degrees."""
+    places: list[Located] = [airport, *(end for runway in airport.runways for end in runway.ends), *airport.helipads]
+    places += [node for area in airport.pavements for node in area.rings[0]]
+    lonlat = np.array([(place.lon, place.lat) for place in places])
+    lonlat[:, 0] = wrapped_lon(lonlat[:, 0], airport.lon)
+    return Box(*lonlat.min(axis=0).tolist(), *lonlat.max(axis=0).tolist())
+
+
+def reach_of(airport: Airport) -> Box:
+    """Return the box within which OSM's taxiways may be the airport's."""
+    return extent_of(airport).grown_m(REACH_M)
+
+
+def read_mapped(features: FeatureReader, airport: Airport, settings: AirportSettings) -> Features:
+    """Return OSM's taxiways and aprons around an airport; none if they could not be used."""
+    if not (airport.runways and _may_be_mapped(airport, settings)):
+        return Features.of([])
+    return features(_MAPPED_LAYERS, reach_of(airport))
+
+
+def mapped_surface(strips: Sequence[Strip]) -> SurfaceKind:
+    """Return what OSM's taxiways are made of: asphalt beside a paved runway, and else the runway's own surface."""
+    return SurfaceKind.ASPHALT if any(strip.surface in PAVED for strip in strips) else strips[0].surface
+
+
+def _may_be_mapped(airport: Airport, settings: AirportSettings) -> bool:
+    """Whether the source has no pavement, or a sketch in the bare rectangles of apt.dat 810."""
     if wish := settings.sources.choice(airport.ident, *airport.aliases).taxiways:
         return wish == "osm"
     rings = [ring for area in airport.pavements for ring in area.rings]
@@ -45,18 +82,19 @@ def may_be_mapped(airport: Airport, settings: AirportSettings) -> bool:
     return not rings or (is_bare and not (airport.lines or airport.signs))
 
 
-def chosen_taxiways(
+def choose_taxiways(
     airport: Airport, frame: AirportFrame, strips: Sequence[Strip], osm: Features, settings: AirportSettings
 ) -> Taxiways:
+    """Return the taxiways and aprons in metres: OSM's where they lose nothing of the source's own, else those."""
     areas = paved_areas(frame, airport.pavements) if airport.pavements else []
     own = Taxiways(areas, _rectangle_centre_lines(areas), airport.pavements)
-    if not (may_be_mapped(airport, settings) and len(features := _connected(frame, strips, osm))):
+    if not (_may_be_mapped(airport, settings) and len(features := _connected(frame, strips, osm))):
         return own
-    lines = features[features.layer == Layer.TAXIWAY]
+    lines = features[shapely.get_dimensions(features.geometry) == 1]
     mapped = Taxiways(_mapped_pavements(strips, features), tuple(map(Taxiway, lines.name, lines.geometry)), ())
     if not areas or settings.sources.choice(airport.ident, *airport.aliases).taxiways:
         return mapped
-    has_aprons = len(lines) < len(features)
+    has_aprons = bool((features.layer == Layer.APRON).any())
     return mapped if _loses_nothing(mapped, own, has_aprons, shapely.points(frame.places(airport.stands))) else own
 
 
@@ -96,17 +134,16 @@ def _rectangle_centre_lines(areas: Sequence[Pavement]) -> tuple[Taxiway, ...]:
 
 
 def _mapped_pavements(strips: Sequence[Strip], mapped: Features) -> list[Pavement]:
-    """Asphalt at an airport with a paved runway, and otherwise of its runway's surface."""
-    surface = SurfaceKind.ASPHALT if any(strip.surface in PAVED for strip in strips) else strips[0].surface
-    outlines, lines = mapped.geometry.copy(), mapped.layer == Layer.TAXIWAY
+    outlines, lines = mapped.geometry.copy(), shapely.get_dimensions(mapped.geometry) == 1
     runway_m, tagged_m = max(strip.width_m for strip in strips), mapped.width_m[lines]
     usual_m = min(runway_m / 2, WIDEST_USUAL_M)
     # No taxiway is wider than the runways that it serves.
-    widths_m = np.where(tagged_m > 0, np.minimum(tagged_m, runway_m), usual_m)
+    untagged_m = np.where(mapped.layer[lines] == Layer.TAXILANE, min(usual_m, TAXILANE_M), usual_m)
+    widths_m = np.where(tagged_m > 0, np.minimum(tagged_m, runway_m), untagged_m)
     # Growing and shrinking again rounds the inside of each turn, and closes the gap between a taxiway and its apron.
     grown_m = np.full(len(mapped), fillet_m := FILLET_WIDTHS * usual_m)
     grown_m[lines] += widths_m / 2
     outlines[~lines] = mended(outlines[~lines])
     grown = shapely.union_all(shapely.buffer(outlines, grown_m, quad_segs=3))
     whole = shapely.simplify(shapely.buffer(grown, -fillet_m, quad_segs=3), TOLERANCE_M)
-    return [plain_pavement(surface, part) for part in shapely.get_parts(whole) if not part.is_empty]
+    return [plain_pavement(mapped_surface(strips), part) for part in shapely.get_parts(whole) if not part.is_empty]

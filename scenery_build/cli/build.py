@@ -38,9 +38,10 @@ def build(
     from scenery_build.settings.project import PROJECT_FILE
 
     if not context.project.sources:
-        raise SettingsError(
-            f"{context.config or 'scenery.toml'} is missing or names no source. `scenery-build init` starts one."
-        )
+        path = context.config or PROJECT_FILE
+        if not path.exists():
+            raise SettingsError(f"{path} is missing. `scenery-build init` or `scenery-build fetch` writes one.")
+        raise SettingsError(f"{path} names no source. Add a [[source]] table to it, with a `kind` and its `paths`.")
     request = tile_request(context, area, output)
     with running(context, context.open_store(create=True), stage, output.no_objects) as run:
         ingester, reports = Ingester(run.store, stage.jobs), []

@@ -9,7 +9,7 @@ from scenery_build.cli.context import Context, pass_context
 from scenery_build.cli.options import Command, bounds_option, jobs_option
 from scenery_build.geometry.grid import Box
 
-_KINDS = ("osm", "coastline", "landcover", "dem", "airports", "patches")
+_KINDS = ("osm", "coastline", "landcover", "dem", "airports", "patches", "models")
 
 _priority_option = click.option(
     "--priority",
@@ -116,6 +116,7 @@ def dem(**arguments: Any) -> None:
 
 @ingest.command()
 @_priority_option
+@_bounds_option
 @_source_options
 def airports(**arguments: Any) -> None:
     """Airports and navaids, from apt.dat, nav.dat, DAFIF or OurAirports.
@@ -125,6 +126,19 @@ def airports(**arguments: Any) -> None:
       scenery-build ingest airports apt.dat.gz nav.dat.gz
     """
     _run("airports", **arguments)
+
+
+@ingest.command()
+@click.option("--on-ground", is_flag=True, help="Stand models on the ground, whatever height above the sea they have.")
+@_source_options
+def models(**arguments: Any) -> None:
+    """Models to place, listed in STG files or CSV tables: your own with all their files, and FlightGear's shared ones.
+
+    \b
+    Example:
+      scenery-build ingest models landmarks.csv
+    """
+    _run("models", **arguments)
 
 
 @ingest.command()

@@ -9,12 +9,16 @@ from scenery_build.errors import InputError, OutputError
 from scenery_build.fetch.cache import CachedDownload, DownloadState
 from scenery_build.fetch.download import Downloader, UnreachableError
 from scenery_build.fetch.providers import Provider
-from scenery_build.geometry.grid import Area, Box
+from scenery_build.geometry.grid import Area
 from scenery_build.model.sources import SourceKind
 from scenery_build.runtime.files import locked, write_atomically
+from scenery_build.settings.sources import bounds_around
 from scenery_build.settings.template import project_text
 
 log = logging.getLogger(__name__)
+
+# Their files cover far more than an area needs.
+_WORLD_WIDE_KINDS = (SourceKind.COASTLINE, SourceKind.LANDCOVER, SourceKind.AIRPORTS)
 
 
 @dataclass
@@ -46,11 +50,11 @@ def fetch_all(
 def write_project(path: Path, area: Area, fetched: Sequence[Fetched]) -> Path:
     """Returns the path written: one beside `path`, if that holds something else."""
     folder = path.resolve().parent
-    bounds = _bounds(area)
+    bounds = bounds_around(area)
     sources = [
         {"kind": item.provider.kind, "paths": [_relative(file.resolve(), folder) for file in item.paths]}
         | ({"legend": item.provider.legend} if item.provider.legend else {})
-        | ({"bounds": bounds} if bounds and item.provider.kind in (SourceKind.COASTLINE, SourceKind.LANDCOVER) else {})
+        | ({"bounds": bounds} if bounds and item.provider.kind in _WORLD_WIDE_KINDS else {})
         for item in fetched
         if item.paths
     ]
@@ -61,13 +65,6 @@ def write_project(path: Path, area: Area, fetched: Sequence[Fetched]) -> Path:
         path = path.with_stem(f"{stem}-{copies}")
     write_atomically(path, content)
     return path
-
-
-def _bounds(area: Area) -> tuple[float, ...] | None:
-    """Around the whole area; None if that goes round the globe."""
-    west, south, east, north = zip(*area.all_boxes(), strict=True)
-    around = Box(min(west), min(south), max(east), max(north))
-    return around.sides() if around.east - around.west < 360 else None
 
 
 def _fetch(fetched: Fetched, wanted: list[tuple[str, ...]], cache: Path, downloader: Downloader) -> Fetched:

@@ -3,10 +3,10 @@
 import io
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import IO
+from typing import IO, TypeAlias
 
 from scenery_build.errors import InputError
 from scenery_build.geometry.courses import Place
@@ -20,6 +20,10 @@ UNREADABLE = "unreadable-row"
 
 _GROUPED_DIGITS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 _NUMBERED = re.compile(r"0?(\d{1,2})([A-Z]?)")
+
+
+# Takes an airport's identifier and a position on it, and tells whether to read it.
+AirportFilter: TypeAlias = Callable[[str, Place], bool]
 
 
 class BadRow(ValueError):

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from scenery_build.errors import InputError
@@ -15,12 +15,14 @@ from scenery_build.formats.dafif.entries import dafif_entries
 from scenery_build.formats.dafif.fixed import fixed_rows, layouts_of
 from scenery_build.formats.nav_dat import read_nav_dat
 from scenery_build.formats.ourairports import entries as ourairports
-from scenery_build.ingest.airports_records import Entry, counted, record_of
+from scenery_build.ingest.airports_files import AirportSelection, credit_of, is_in_data_folder, is_stock
+from scenery_build.ingest.airports_records import AnyEntry, count_parts, index_record, record_of
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.report import Notes
-from scenery_build.model.air_entries import AirportEntry, NavaidEntry
+from scenery_build.model.air_entries import STOCK_AIRPORTS, STOCK_ILS, AirportEntry, NavaidEntry
 from scenery_build.model.airport import Origin
 from scenery_build.model.records import PlaceRecord
+from scenery_build.settings.sources import IngestOptions
 
 HEAD_BYTES = 2**17
 MAX_RUNWAYS_PER_AIRPORT = 200
@@ -35,12 +37,6 @@ _PARENTS = {
 }
 _APT_ROW = re.compile(r"[ \t]*(1|16|17)\s+-?\d+([.,]\d+)?\s+\d\s+\d\s+\S")
 _NAV_ROW = re.compile(r"[ \t]*([2-9]|1[23])(\s+[-+]?\d+[.,]\d+){2}(\s+-?[\d.,]+){4}\s+\S")
-_CREDITS = {
-    Origin.APT_DAT: "Airports from apt.dat: Robin Peel, the X-Plane Scenery Gateway and the FlightGear team, GPL 2+",
-    Origin.NAV_DAT: "Navaids from nav.dat: Robin Peel and the FlightGear team, GPL 2+",
-    Origin.DAFIF: "DAFIF: US National Geospatial-Intelligence Agency",
-    Origin.OURAIRPORTS: "OurAirports and its contributors, public domain",
-}
 
 
 class _Form(NamedTuple):
@@ -64,39 +60,54 @@ def airport_datasets(files: list[InputFile]) -> list[tuple[InputFile, ...]]:
     return [group for parent, members in families.items() for group in _joined(parent, members)] + [*alone]
 
 
-def read_airports(files: tuple[InputFile, ...], notes: Notes) -> Iterator[PlaceRecord]:
-    form = _known_form(files[0])
-    notes.credit = _CREDITS[form.origin]
+def read_airports(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes) -> Iterator[PlaceRecord]:
+    """Yield the records of one data set, or those that the buckets within `options.bounds` need."""
+    head = _head(files[0])
+    form = _known_form(files[0], head)
+    selection = AirportSelection(options.served, in_data_folder=is_in_data_folder(files[0], form.origin))
+    notes.credit, notes.extent = credit_of(files[0], form.origin, head), options.served
     if parent := _PARENTS.get(form.table):
         raise InputError(f"{files[0]} needs its table of airports, {parent}. Name both, or their folder.")
     rejections, stored, garbled = Rejections(), 0, []
-    for entry in _entries(files, form, rejections):
-        record, counts = record_of(entry), counted(entry)
+    for entry in selection.select(_entries(files, form, rejections, selection)):
+        record, counts = record_of(entry), count_parts(entry)
         if counts["runways"] > MAX_RUNWAYS_PER_AIRPORT:
             raise InputError(
                 f"{files[0]}: {record.ident} is over the limit of {MAX_RUNWAYS_PER_AIRPORT} runways. Take some out."
             )
-        if "\N{REPLACEMENT CHARACTER}" in record.name:
+        if "\N{REPLACEMENT CHARACTER}" in record.name and not is_in_data_folder(files[0], form.origin):
             garbled.append(record.name)
         notes.counts.update(counts)
         stored += 1
         yield record
+    offered = len(selection.idents) + selection.navaids
+    if selection.is_whole and is_stock(files[0], form.origin, head):
+        is_apt = form.origin is Origin.APT_DAT
+        yield (
+            index_record(STOCK_AIRPORTS, selection.idents)
+            if is_apt
+            else index_record(STOCK_ILS, selection.idents_with_ils)
+        )
+    _report_rejections(files[0], rejections, max(stored, offered) if options.bounds else stored, notes)
+    if garbled:
+        notes.warnings.append(
+            f"{files[0]} is not UTF-8, so names such as {garbled[0]!r} lost letters. Save it as UTF-8."
+        )
+    if stored and form.table in _PARENTS.values() and not (notes.counts["runways"] or notes.counts["helipads"]):
+        notes.warnings.append(f"{files[0]} came with no usable runway. Name its table of runways too, or their folder.")
+
+
+def _report_rejections(file: InputFile, rejections: Rejections, readable: int, notes: Notes) -> None:
     unreadable = [row for row in rejections.rows if row.code == UNREADABLE]
-    if rejections.rows and len(unreadable) >= stored:
+    if rejections.rows and len(unreadable) >= readable:
         first = (unreadable or rejections.rows)[0]
-        raise InputError(f"{files[0]}: too little of it can be read. For one, {first.where}: {first.detail}.")
+        raise InputError(f"{file}: too little of it can be read. For one, {first.where}: {first.detail}.")
     for row in rejections.rows:
         notes.repaired(row)
     wrong = [row for row in rejections.rows if row.code not in _ROUTINE_REJECTIONS]
     notes.warnings += [f"{row.where} is left out: {row.detail}." for row in wrong[:_NAMED_REJECTIONS]]
     if len(wrong) > _NAMED_REJECTIONS:
         notes.warnings.append(f"{len(wrong) - _NAMED_REJECTIONS:,} more wrong rows are left out; -v names them.")
-    if garbled:
-        notes.warnings.append(
-            f"{files[0]} is not UTF-8, so names such as {garbled[0]!r} lost letters. Save it as UTF-8."
-        )
-    if form.table in _PARENTS.values() and not (notes.counts["runways"] or notes.counts["helipads"]):
-        notes.warnings.append(f"{files[0]} came with no usable runway. Name its table of runways too, or their folder.")
 
 
 def _joined(parent: str, members: list[tuple[str, InputFile]]) -> list[tuple[InputFile, ...]]:
@@ -132,8 +143,7 @@ def _is_utf16_data(head: bytes) -> bool:
     return marked and _form(head.decode("utf-16", errors="replace").encode()) is not None
 
 
-def _known_form(file: InputFile) -> _Form:
-    head = _head(file)
+def _known_form(file: InputFile, head: bytes) -> _Form:
     if form := _form(head):
         return form
     if not head.strip():
@@ -148,11 +158,14 @@ def _known_form(file: InputFile) -> _Form:
     )
 
 
-def _entries(files: tuple[InputFile, ...], form: _Form, rejections: Rejections) -> Iterator[Entry]:
+def _entries(
+    files: tuple[InputFile, ...], form: _Form, rejections: Rejections, selection: AirportSelection
+) -> Iterator[AnyEntry]:
+    if form.origin is Origin.OURAIRPORTS:
+        yield from ourairports.ourairports_entries(_table_rows(files), rejections, selection.wants)
+        return
     if form.table:
-        join: Callable[[Iterable[TableRow], Rejections], Iterable[Entry]]
-        join = dafif_entries if form.origin is Origin.DAFIF else ourairports.ourairports_entries
-        yield from join(_table_rows(files), rejections)
+        yield from dafif_entries(_table_rows(files), rejections)
         return
     (file,), name = files, str(files[0])
     layouts = layouts_of(_head(file))
@@ -160,7 +173,8 @@ def _entries(files: tuple[InputFile, ...], form: _Form, rejections: Rejections) 
         if layouts:
             yield from dafif_entries(fixed_rows(stream, name, layouts), rejections)
         elif form.origin is Origin.APT_DAT:
-            yield from map(AirportEntry, read_apt_dat(text_lines(stream, name), name, rejections))
+            lines, stock = text_lines(stream, name), is_in_data_folder(file, form.origin)
+            yield from map(AirportEntry, read_apt_dat(lines, name, rejections, selection.wants, stock=stock))
         else:
             for navaid in read_nav_dat(text_lines(stream, name), name, rejections):
                 yield NavaidEntry(navaid.lon, navaid.lat, (navaid,))

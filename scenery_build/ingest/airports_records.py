@@ -1,6 +1,7 @@
 """Entries of airport data as the store's records."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import TypeAlias
 
 import msgspec
@@ -8,14 +9,21 @@ import msgspec
 from scenery_build.formats.air_rows import one_line
 from scenery_build.geometry.courses import Located
 from scenery_build.geometry.grid import Box, turn_deg
-from scenery_build.model.air_entries import AirportEntry, AirportPart, NavaidEntry
+from scenery_build.model.air_entries import AirportEntry, AirportPart, NavaidEntry, StockIndex
 from scenery_build.model.airport import Airport
 from scenery_build.model.records import AIRPORT, NAVAID, PlaceRecord
 
-Entry: TypeAlias = AirportEntry | NavaidEntry
+AnyEntry: TypeAlias = AirportEntry | NavaidEntry
+_NOWHERE = Box(0.0, 0.0, 0.0, 0.0)
 
 
-def record_of(entry: Entry) -> PlaceRecord:
+def index_record(name: str, idents: Iterable[str]) -> PlaceRecord:
+    """Return a record that is looked up by name, and lists the identifiers in one of FlightGear's own files."""
+    document = msgspec.json.encode(StockIndex(" ".join(sorted(idents)))).decode()
+    return PlaceRecord(AIRPORT, name, "(index)", 0.0, 0.0, _NOWHERE, document)
+
+
+def record_of(entry: AnyEntry) -> PlaceRecord:
     document = msgspec.json.encode(entry).decode()
     if isinstance(entry, NavaidEntry):
         ident, name = (entry.navaids[0].ident, entry.navaids[0].name) if entry.navaids else (entry.key, "(deleted)")
@@ -24,13 +32,13 @@ def record_of(entry: Entry) -> PlaceRecord:
     airport = entry.airport
     if airport is None:
         # Such a change says nothing of where its airport is, so it is looked up by key.
-        return PlaceRecord(AIRPORT, one_line(entry.key), "(changes)", 0.0, 0.0, Box(0.0, 0.0, 0.0, 0.0), document)
+        return PlaceRecord(AIRPORT, one_line(entry.key), "(changes)", 0.0, 0.0, _NOWHERE, document)
     box = _box(airport, _places(airport, [piece for _, piece in entry.pieces]))
     name = "(deleted)" if entry.deleted else one_line(airport.name)
     return PlaceRecord(AIRPORT, one_line(airport.ident), name, airport.lon, airport.lat, box, document)
 
 
-def counted(entry: Entry) -> Counter[str]:
+def count_parts(entry: AnyEntry) -> Counter[str]:
     if isinstance(entry, NavaidEntry):
         return Counter(navaids=len(entry.navaids), deletions=entry.is_change and not entry.navaids)
     if entry.deleted:

@@ -60,6 +60,10 @@ def reader_for(kind: SourceKind, options: IngestOptions, jobs: int = 1) -> Sourc
         case SourceKind.AIRPORTS:
             from scenery_build.ingest.airports import airport_datasets, read_airports
 
-            return SourceReader(airport_datasets, lambda files, _, notes: read_airports(files, notes), "airport data")
+            return SourceReader(airport_datasets, read_airports, "airport data")
+        case SourceKind.MODELS:
+            from scenery_build.ingest.models import model_datasets, read_models
+
+            return SourceReader(model_datasets, read_models, "STG or CSV file")
         case SourceKind.MATCH:
             raise SettingsError("other scenery is read by `tile` and `build`. Give them --match.")

@@ -220,6 +220,19 @@ class Stand(Value, frozen=True):
     lat: float
     heading_deg: float
     name: str = ""
+    use: str = ""  # as FlightGear names it: gate, cargo, ga, mil-cargo or mil-fighter
+    radius_m: float = 0.0  # half the widest span that fits; 0 if it is not published
+    airlines: tuple[str, ...] = ()
+
+
+class TaxiRoute(Value, frozen=True, array_like=True):
+    """One straight stretch of the network that aircraft taxi on. Stretches join where their ends are equal."""
+
+    start: tuple[float, float]  # lon, lat
+    stop: tuple[float, float]
+    name: str = ""
+    one_way: bool = False
+    protected: bool = False  # on or near a runway, so that aircraft hold short of it
 
 
 class Frequency(Value, frozen=True):
@@ -236,7 +249,7 @@ class Airport(Value, frozen=True):
     elevation_m: float | None = None
     kind: AirportKind = AirportKind.LAND
     origin: Origin = Origin.APT_DAT  # of the layout
-    stock: bool = False  # it is FlightGear's own record of the airport
+    stock: bool = False  # it comes from FlightGear's own file, or from a part of that
     aliases: tuple[str, ...] = ()  # its other identifiers
     runways: tuple[Runway, ...] = ()
     water_runways: tuple[WaterRunway, ...] = ()
@@ -250,7 +263,14 @@ class Airport(Value, frozen=True):
     beacons: tuple[Beacon, ...] = ()
     tower: Tower | None = None
     stands: tuple[Stand, ...] = ()
+    taxi_routes: tuple[TaxiRoute, ...] = ()
     frequencies: tuple[Frequency, ...] = ()
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether apt.dat's mark begins its name, or it has nothing but closed runways."""
+        has_open = self.helipads or self.water_runways or not all(runway.closed for runway in self.runways)
+        return self.name.upper().startswith("[X]") or bool(self.runways and not has_open)
 
 
 class Navaid(Value, frozen=True):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from scenery_build.geometry.grid import Box, Bucket, Cell
+from scenery_build.model.air_entries import MergedAirport
 from scenery_build.model.airport import Airport, Navaid
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.rasters import Level, Sheet, Window
@@ -48,6 +49,9 @@ class Inputs(Hashable, Protocol):
 
     def airports(self, box: Box) -> list[Airport]:
         """Those that may reach the box, at their own longitudes."""
+
+    def merged_airports(self, box: Box) -> list[MergedAirport]:
+        """The same airports, each with its sources and with what FlightGear itself has of it."""
 
     def navaids(self, box: Box) -> list[Navaid]: ...
 

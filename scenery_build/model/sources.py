@@ -14,6 +14,7 @@ class SourceKind(StrEnum):
     DEM = "dem"
     AIRPORTS = "airports"
     PATCHES = "patches"
+    MODELS = "models"
     MATCH = "match"  # other scenery, which `tile` and `build` read for the buckets that they make
 
 

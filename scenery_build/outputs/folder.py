@@ -12,7 +12,7 @@ import msgspec
 from scenery_build.errors import InputError
 from scenery_build.geometry.grid import Bucket, Quad
 from scenery_build.model.results import BucketSummary, Stamp
-from scenery_build.outputs import own_lines
+from scenery_build.outputs import own_files, own_lines
 from scenery_build.outputs.file_sets import FileChecker, FileSet
 from scenery_build.outputs.journal import Journal, RecordChange
 from scenery_build.outputs.record import BucketEntry, ProductEntry, files_of_others, read_record, record_path
@@ -100,10 +100,12 @@ class QuadFolder:
         doubted = self.record.products.get(name, ProductEntry(FileSet())).files.in_doubt(files)
         self._change(RecordChange(products={name: ProductEntry(doubted)}))
         for path, content in files.items():
-            if isinstance(content, bytes):
-                self._write(path, content, is_new=False)
-            else:
+            if not isinstance(content, bytes):
                 content(self.out / path)
+                continue
+            signed = own_files.sign(content) if own_files.may_be_makers(path) else content
+            if not self._is_makers(path, signed):
+                self._write(path, signed, is_new=False)
         self._delete_unshared(name, {*doubted.paths} - files.keys())
         with writing(self.out):
             entry = ProductEntry(FileSet.on_disk(fingerprint, self.out, files), stamp)
@@ -174,6 +176,10 @@ class QuadFolder:
     def _exists(self, path: str) -> bool:
         return (self.out / path).exists()
 
+    def _is_makers(self, path: str, ours: bytes = b"") -> bool:
+        with writing(self.out / path):
+            return own_files.may_be_makers(path) and own_files.is_makers(self.out / path, ours)
+
     def _write(self, path: str, content: bytes, is_new: bool) -> int:
         """A file that would not change is left alone, so that a mirror need not copy it again."""
         with suppress(OSError):
@@ -190,7 +196,7 @@ class QuadFolder:
     def _delete(self, paths: Iterable[str]) -> None:
         for path in list(paths):
             relative = Path(path)
-            if relative.is_absolute() or ".." in relative.parts:
+            if relative.is_absolute() or ".." in relative.parts or self._is_makers(path):
                 continue
             with writing(self.out / path):
                 if own_lines.is_shared(path) and (kept := own_lines.own_lines(self.out / path)):

@@ -9,9 +9,10 @@ import numpy as np
 
 from scenery_build.geometry.arrays import Floats
 from scenery_build.geometry.grid import Bucket, Quad
+from scenery_build.model.features import Layer
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.records import MERGE_REACH_DEG
-from scenery_build.outputs.places import places_of_quad
+from scenery_build.outputs.places import lies_in, surroundings
 from scenery_build.outputs.writer import OutputWriter, Product, QuadContents
 
 
@@ -30,21 +31,32 @@ class NavDataWriter(OutputWriter):
 
 def _files(contents: QuadContents, inputs: Inputs) -> dict[str, bytes]:
     settings, quad = inputs.settings.airports, contents.quad
-    airports, navaids = places_of_quad(inputs, quad)
+    box = surroundings(quad)
+    nearby, navaids = inputs.merged_airports(box), inputs.navaids(box)
     # An airport next door may have a windsock here.
-    if not (airports or navaids or settings.models or inputs.airports(quad.box)):
+    if not (nearby or navaids or settings.models):
         return {}
     from scenery_build.airports.fixtures import model_files
-    from scenery_build.airports.navdata import navdata_files, stock_records
+    from scenery_build.airports.navdata import QuadAirports, navdata_files
 
-    airports = [airport for airport in airports if Bucket.at(airport.lon, airport.lat).number in contents.buckets]
+    # Where the matched scenery's airport is kept, FlightGear's record of it must stay too.
+    kept = set(inputs.features([Layer.OVERHANG], box).name)
+    airports = [
+        merged
+        for merged in nearby
+        if Bucket.at(merged.airport.lon, merged.airport.lat).number in contents.buckets
+        and merged.airport.ident not in kept
+    ]
+    idents = {ident for merged in airports for ident in (merged.airport.ident, *merged.airport.aliases)}
+    # The ILS of an airport that is not built here is left to the quad, or to the other pack, that builds it.
+    unbuilt = {merged.airport.ident for merged in nearby} - idents
+    navaids = [n for n in navaids if n.airport in idents or (lies_in(quad, n) and n.airport not in unbuilt)]
     known = {(lon, lat): ground_m for lon, lat, ground_m in contents.grounds}
 
     def ground_m(lon: Floats, lat: Floats) -> Floats:
         return np.array([known.get(place, np.nan) for place in zip(lon.tolist(), lat.tolist(), strict=True)])
 
-    stock = stock_records(airports, settings)
-    files = navdata_files(quad, airports, navaids, ground_m, settings, stock, contents.credits)
+    files = navdata_files(QuadAirports(quad, airports, navaids, ground_m, inputs.features), settings, contents.credits)
     return _without_files_of_namesakes(files, quad, inputs) | model_files(settings)
 
 

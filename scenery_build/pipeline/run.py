@@ -9,7 +9,6 @@ from typing import TypeVar
 
 from scenery_build.errors import StoreChangedError
 from scenery_build.geometry.grid import Area
-from scenery_build.model.records import AIRPORT
 from scenery_build.model.sectors import Sector
 from scenery_build.pipeline.cache.coverage import Coverage
 from scenery_build.pipeline.cache.editions import Editions
@@ -38,7 +37,6 @@ class BuildRun:
 
     def on_one_edition(self, work: Callable[["BuildRun"], Result]) -> Result:
         """Does the work, and begins again if a source changes meanwhile, so that its output never mixes two."""
-        self._warn_of_unknown_airports()
         attempts_left = _ATTEMPTS
         while True:
             attempt = replace(self, report=deepcopy(self.report))
@@ -85,8 +83,3 @@ class BuildRun:
     def sectors(self, area: Area | None) -> list[Sector]:
         """Those that may have land, in the area or anywhere."""
         return [sector for cell in self.plan.cells(area) for sector in self.plan.sectors(cell, area)]
-
-    def _warn_of_unknown_airports(self) -> None:
-        named = {key.partition(" ")[0] for key in self.settings.airports.approach_lights}
-        for ident in sorted(named - {record.ident for _, record in self.store.records_named(AIRPORT, named)}):
-            log.warning("`airports.approach_lights` names %s, but %s holds no such airport.", ident, self.store)

@@ -6,6 +6,7 @@ from contextlib import nullcontext
 
 from scenery_build.geometry.grid import Area, Cell, Quad
 from scenery_build.outputs.record import BUILD_FOLDER, recorded_quads
+from scenery_build.pipeline import advice
 from scenery_build.pipeline.group import QuadGroup
 from scenery_build.pipeline.ownership import remove_stale_copies
 from scenery_build.pipeline.run import BuildRun
@@ -25,6 +26,7 @@ def tile(run: BuildRun, request: TileRequest) -> None:
     others = {cell.quad for cell in cells} - own
     run.plan.check_elevation([cell for cell in cells if cell.quad in own])
     run.report.quads = sorted(quad.name for quad in own)
+    advice.warn_of_unknown_airports(run.store, request.area, run.settings.airports)
     waiting = f"Another run is writing to {request.out}; waiting for it to end."
     with nullcontext() if request.dry_run else locked(request.out / BUILD_FOLDER / "lock", waiting):
         recorded, scope = set(recorded_quads(request.out)), Scope(request)
@@ -39,6 +41,8 @@ def tile(run: BuildRun, request: TileRequest) -> None:
             boxes = tuple(cell.box for cell in beside)
             _build(run, request, scope, {cell.quad for cell in beside}, run.plan.cells(Area(boxes=boxes)))
         scope.close()
+    if run.report.counts["buckets built"] and not request.dry_run:
+        advice.warn_of_what_is_left_out(run.store, request.area, run.settings.airports, request.out)
 
 
 def _build(run: BuildRun, request: TileRequest, scope: Scope, quads: set[Quad], cells: Iterable[Cell]) -> None:

@@ -1,30 +1,34 @@
 """The airports around a sector: planned, given their surfaces, and furnished."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 
 from scenery_build.airports.airfield import Airfield
-from scenery_build.airports.pavements import GRASS
+from scenery_build.airports.disused import disused_pavements
+from scenery_build.airports.frame import AirportFrame
+from scenery_build.airports.helipads import drop_raised_pads
+from scenery_build.airports.pavements import GRASS, pavements_in_degrees
 from scenery_build.airports.plan import plan_airport
 from scenery_build.airports.surface import fit_surface
 from scenery_build.airports.taxiways import REACH_M as TAXIWAY_REACH_M
-from scenery_build.airports.taxiways import may_be_mapped
+from scenery_build.airports.taxiways import extent_of, read_mapped
 from scenery_build.flatten.elevation import DemMosaic
 from scenery_build.flatten.influence import Precedence
 from scenery_build.flatten.shaping import Zone
 from scenery_build.geometry.arrays import Geometries
-from scenery_build.geometry.geodesy import lon_nearest
-from scenery_build.geometry.grid import Box, turns_toward
+from scenery_build.geometry.grid import Box, Bucket, turns_toward
 from scenery_build.geometry.segments import outlines
 from scenery_build.geometry.shapes import moved_east, pairs_within
 from scenery_build.model.airport import Airport, Navaid
-from scenery_build.model.features import Layer
+from scenery_build.model.features import Features
 from scenery_build.model.inputs import Inputs
-from scenery_build.model.layout import AirportSurface
+from scenery_build.model.layout import AirportSurface, Pavement
 from scenery_build.model.scene import Appearance, Label
+from scenery_build.model.sectors import Sector
 from scenery_build.model.sources import Repair
 from scenery_build.scene.canvas import Canvas
 
@@ -40,7 +44,6 @@ class PlannedAirport:
     navaids: list[Navaid]
     plan: Airfield
     surface: AirportSurface
-    repairs: list[Repair]
     shift_deg: float  # from the plan's longitudes to the cell's
 
     @property
@@ -62,14 +65,7 @@ class PlannedAirport:
 
     def pavement_labels(self) -> list[Label]:
         origin = self.plan.origin[0] + self.shift_deg, self.plan.origin[1]
-        return [
-            Label(
-                Appearance(
-                    material, self.airport.ident, () if texture is None else (*origin, *texture.ravel().tolist())
-                )
-            )
-            for material, _, texture in self.plan.pavements
-        ]
+        return _labels(self.airport.ident, origin, self.plan.pavements)
 
     def zones(self, sea: Geometries) -> Iterator[Zone]:
         surface = self.surface._replace(west=self.surface.west + self.shift_deg)
@@ -84,25 +80,64 @@ class PlannedAirport:
                 yield replace(Zone.of(Precedence.FILL, fill, 1.0), surface=surface)
 
 
-def planned_airports(inputs: Inputs, box: Box, elevation: DemMosaic) -> tuple[list[PlannedAirport], list[Airport]]:
-    """Those that can shape the ground within the box, smallest first; and those with nothing to lay on land."""
-    planned, unplanned = [], []
-    for airport in inputs.airports(box):
-        here = _extent(airport)
-        shift_deg = turns_toward(airport.lon, box.west)
-        if not here.grown_m(TAXIWAY_REACH_M).shifted(shift_deg).intersects(box):
+class AirportsAround(NamedTuple):
+    planned: list[PlannedAirport]  # smallest first
+    unplanned: list[Airport]  # those with nothing in use to lay on land
+    repairs: list[tuple[Airport, Repair]]
+
+
+def plan_airports(inputs: Inputs, box: Box, elevation: DemMosaic) -> AirportsAround:
+    """Return the airports that can reach into the box, each with its plan and surface if it has any."""
+    planned, unplanned, repairs = [], [], []
+    for listed in inputs.airports(box):
+        here = extent_of(listed)
+        if not here.grown_m(TAXIWAY_REACH_M).shifted(turns_toward(listed.lon, box.west)).intersects(box):
             continue
-        navaids = inputs.navaids(here.grown_m(_NAVAID_REACH_M))
-        layers = [Layer.TAXIWAY, Layer.APRON] if may_be_mapped(airport, inputs.airport_settings) else []
-        mapped = inputs.features(layers, here.grown_m(TAXIWAY_REACH_M))
+        airport, found = drop_raised_pads(listed, elevation.heights_m)
+        navaids = inputs.navaids(here.grown_m(_NAVAID_REACH_M)) if airport.runways or airport.helipads else []
+        mapped = read_mapped(inputs.features, airport, inputs.airport_settings)
         if plan := plan_airport(airport, navaids, mapped, inputs.airport_settings):
-            shift_deg = turns_toward(plan.origin[0], box.west)
-            planned.append(
-                PlannedAirport(airport, navaids, plan, *fit_surface(airport, plan, elevation.heights_m), shift_deg)
-            )
+            surface, doubts = fit_surface(airport, plan, elevation.heights_m)
+            planned.append(PlannedAirport(airport, navaids, plan, surface, turns_toward(plan.origin[0], box.west)))
+            found += doubts
         else:
             unplanned.append(airport)
-    return sorted(planned, key=lambda own: (own.plan.field.area, own.airport.ident)), unplanned
+        repairs += [(airport, repair) for repair in found]
+    planned.sort(key=lambda own: (own.plan.field.area, own.airport.ident))
+    return AirportsAround(planned, unplanned, repairs)
+
+
+def draw_disused(canvas: Canvas, airports: AirportsAround, box: Box) -> None:
+    """Draw closed runways and airports as land, which roads and water may cross."""
+    for airport in (*airports.unplanned, *(own.airport for own in airports.planned)):
+        frame = AirportFrame(airport.lon + turns_toward(airport.lon, box.west), airport.lat)
+        if in_metres := disused_pavements(airport, frame):
+            pavements = pavements_in_degrees(frame, in_metres)
+            shapes = np.array([pavement.outline for pavement in pavements], object)
+            canvas.add_polygons(_labels(airport.ident, frame, pavements), shapes, draped=True)
+
+
+def airport_repairs(airports: AirportsAround, patches: Features, sector: Sector) -> list[Repair]:
+    """Return what is to be said of the airports whose positions lie in the sector."""
+    found = (*airports.repairs, *_patched_airports(airports, patches))
+    return [repair for airport, repair in found if sector.holds(Bucket.at(airport.lon, airport.lat))]
+
+
+def _patched_airports(airports: AirportsAround, patches: Features) -> Iterator[tuple[Airport, Repair]]:
+    for own in airports.planned if len(patches) else ():
+        # The first pavement is the verge, which a patch may touch without harm.
+        paved = shapely.STRtree(own.pavement_outlines()[1:])
+        if len(covering := paved.query(patches.geometry, "intersects")[0]):
+            patch = patches.name[covering.min()] or patches.key[covering.min()]
+            detail = f"the patch {patch} lies over its pavement, and wins. If that is not meant, redraw the patch"
+            yield own.airport, Repair("patch-over-airport", own.airport.ident, detail)
+
+
+def _labels(ident: str, origin: tuple[float, float], pavements: Iterable[Pavement]) -> list[Label]:
+    return [
+        Label(Appearance(material, ident, () if texture is None else (*origin, *texture.ravel().tolist())))
+        for material, _, texture in pavements
+    ]
 
 
 def draw_fields(canvas: Canvas, airports: list[PlannedAirport]) -> None:
@@ -113,11 +148,3 @@ def draw_fields(canvas: Canvas, airports: list[PlannedAirport]) -> None:
 def draw_pavements(canvas: Canvas, airports: list[PlannedAirport]) -> None:
     for own in airports:
         canvas.add_polygons(own.pavement_labels(), own.pavement_outlines(), draped=True)
-
-
-def _extent(airport: Airport) -> Box:
-    nodes = (node for area in airport.pavements for node in area.rings[0])
-    places = [airport, *(end for runway in airport.runways for end in runway.ends), *airport.helipads, *nodes]
-    lonlat = np.array([(place.lon, place.lat) for place in places])  # type: ignore[attr-defined]
-    lonlat[:, 0] = lon_nearest(lonlat[:, 0], airport.lon)
-    return Box(*lonlat.min(axis=0).tolist(), *lonlat.max(axis=0).tolist())

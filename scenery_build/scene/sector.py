@@ -23,7 +23,14 @@ from scenery_build.model.roadways import DECK_MARGIN_M, Decks, LampSites
 from scenery_build.model.scene import BucketScene, Edges, Label
 from scenery_build.model.sectors import Sector
 from scenery_build.model.sources import StageSummary
-from scenery_build.scene.airfields import PlannedAirport, draw_fields, draw_pavements, planned_airports
+from scenery_build.scene.airfields import (
+    PlannedAirport,
+    airport_repairs,
+    draw_disused,
+    draw_fields,
+    draw_pavements,
+    plan_airports,
+)
 from scenery_build.scene.canvas import Canvas
 from scenery_build.scene.conflicts import sea_on_high_ground
 from scenery_build.scene.furnishings import Furnishings, furnishings
@@ -65,12 +72,13 @@ def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
     """The sector's outlines in the order that they show, and the zones and ribbons that shape its ground."""
     box, own_shores, elevation = sector.box, inputs.piece(shores, sector.cell), DemMosaic(inputs)
     wide = box.grown_m(PATH_MARGIN_M)
-    airports, unplanned = planned_airports(inputs, wide, elevation)
+    around = plan_airports(inputs, wide, elevation)
+    airports = around.planned
     patches = patches_around(inputs, wide)
     offshore = offshore_buckets(inputs, sector, own_shores.land_buckets)
     buckets = _buckets_to_build(sector, own_shores.land_buckets + offshore, airports, patches)
     repairs = sea_on_high_ground(inputs, sector.cell, own_shores.sea) if sector.column == sector.row == 0 else []
-    repairs += [repair for own in airports if sector.holds(Bucket.at(*own.plan.origin)) for repair in own.repairs]
+    repairs += airport_repairs(around, patches, sector)
     canvas = Canvas(box)
     if not buckets:
         return SectorScene(
@@ -101,6 +109,7 @@ def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
     shaping = replace(shaping, ribbons=paths.shaping_ribbons(box))
 
     draw_land(canvas, drawn)
+    draw_disused(canvas, around, box)
     draw_paths(canvas, drawn.lines, paths.streams)
     draw_water(canvas, [area for area in waters if area.zone.precedence != Precedence.SEA])
     draw_paths(canvas, drawn.lines, paths.roads)
@@ -111,7 +120,7 @@ def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
     draw_patches(canvas, patches, patched)
 
     ground = partial(shaped_heights_m, elevation, shaping)
-    furnished = furnishings(inputs, sector, airports, unplanned, ground)
+    furnished = furnishings(inputs, sector, airports, around.unplanned, ground)
     return SectorScene(
         StageSummary(
             [bucket.number for bucket in buckets], repairs, grounds=_grounds_of_places(inputs, sector, ground)

@@ -24,7 +24,7 @@ class AirportSources(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     layout: tuple[Format, ...] = ()
     # Each runway end's height comes from the first of these that publishes one; failing that, from the DEM.
     heights: tuple[Format, ...] = ("dafif", "ourairports")
-    # FlightGear's data folder, or its apt.dat.gz. Left out, it is looked for where FlightGear is installed.
+    # FlightGear's data folder, or its apt.dat.gz: `build` ingests the area's airports and navaids from it.
     flightgear_data: Path | None = None
     use_flightgear_data: bool = True
     of: dict[str, SourceChoice] = {}  # by any identifier of the airport

@@ -7,11 +7,13 @@ import msgspec
 from msgspec.structs import replace
 
 from scenery_build.geometry.grid import WORLD, Area, Box, Quad
+from scenery_build.model.sources import SourceKind
+from scenery_build.runtime.flightgear import AIRPORTS_FILE, NAVAIDS_FILE
 from scenery_build.settings.airports import AirportSettings
 from scenery_build.settings.landcover import LandCoverSettings
 from scenery_build.settings.objects import ObjectSettings
 from scenery_build.settings.quality import QualityOverrides
-from scenery_build.settings.sources import SourceTable
+from scenery_build.settings.sources import SourceTable, bounds_around
 from scenery_build.settings.toml import path_in, read_table
 
 PROJECT_FILE = Path("scenery.toml")
@@ -60,10 +62,20 @@ def load_project(path: Path | None = None) -> Project:
     folder = path.parent
     return replace(
         project,
+        airports=replace(project.airports, sources=replace(project.airports.sources, flightgear_data=None)),
         db=project.db if "://" in project.db else str(path_in(folder, project.db)),
         out=folder / project.out,
-        sources=tuple(_with_legend_beside(folder, source) for source in project.sources),
+        sources=tuple(_with_legend_beside(folder, source) for source in project.sources) + _flightgear_sources(project),
     )
+
+
+def _flightgear_sources(project: Project) -> tuple[SourceTable, ...]:
+    """`flightgear_data` stands for one more source, whose bounds follow the area."""
+    data = project.airports.sources.flightgear_data
+    if not (data and project.airports.sources.use_flightgear_data and project.sources):
+        return ()
+    paths = [data / AIRPORTS_FILE, *filter(Path.exists, [data / NAVAIDS_FILE])] if data.is_dir() else [data]
+    return (SourceTable(kind=SourceKind.AIRPORTS, paths=tuple(paths), bounds=bounds_around(project.area)),)
 
 
 def _with_legend_beside(folder: Path, source: SourceTable) -> SourceTable:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from scenery_build.geometry.grid import Box
+from scenery_build.geometry.grid import Area, Box
 from scenery_build.model.sources import SourceKind
 
 # A bucket also depends on the data around it.
@@ -21,6 +21,7 @@ class IngestOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fi
     rules: Path | None = None
     credit: str | None = None
     swap_axes: bool = False
+    on_ground: bool = False  # a model whose height is given above the sea stands on the ground instead
     name: Annotated[str, msgspec.Meta(min_length=1)] | None = None  # of the source, in place of one made from its path
     bounds: tuple[float, float, float, float] | None = None  # only what the tiles here need is stored
 
@@ -38,12 +39,22 @@ class IngestOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fi
         return self.served and self.served.grown(_MARGIN_DEG, _MARGIN_DEG)
 
 
+def bounds_around(area: Area | None) -> tuple[float, float, float, float] | None:
+    """Return the `bounds` that serve a whole area; None if there is none, or if it goes round the globe."""
+    if area is None:
+        return None
+    west, south, east, north = zip(*area.all_boxes(), strict=True)
+    around = Box(min(west), min(south), max(east), max(north))
+    return around.sides() if around.east - around.west < 360 else None
+
+
 _OPTIONS_OF_KIND = {
     SourceKind.OSM: ("crs", "swap_axes", "rules", "credit", "name"),
     SourceKind.COASTLINE: ("crs", "swap_axes", "water", "bounds", "credit", "name"),
     SourceKind.LANDCOVER: ("crs", "swap_axes", "legend", "bounds", "priority", "credit", "name"),
     SourceKind.DEM: ("crs", "swap_axes", "unit", "bounds", "priority", "credit", "name"),
-    SourceKind.AIRPORTS: ("priority", "credit", "name"),
+    SourceKind.AIRPORTS: ("bounds", "priority", "credit", "name"),
+    SourceKind.MODELS: ("on_ground", "credit", "name"),
     SourceKind.PATCHES: ("crs", "swap_axes", "credit", "name"),
 }
 

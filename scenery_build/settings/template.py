@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping
 
 from scenery_build.geometry.grid import WORLD, Area
 from scenery_build.runtime.files import shipped
-from scenery_build.runtime.flightgear import find_scenery_folders
+from scenery_build.runtime.flightgear import find_data_folders, find_scenery_folders
 
 _AREA_HEADER = "\n[area]\n"
 _MATCH_EXAMPLE = re.compile(r"^#match = .*\n", re.MULTILINE)
+_DATA_EXAMPLE = re.compile(r"^#flightgear_data = .*\n", re.MULTILINE)
 
 
 def project_text(area: Area | None, sources: Iterable[Mapping[str, object]] = ()) -> str:
@@ -17,6 +18,8 @@ def project_text(area: Area | None, sources: Iterable[Mapping[str, object]] = ()
     text = template.replace(_AREA_HEADER, _AREA_HEADER + _assignments(_area_table(area or Area())))
     if scenery := [folder.as_posix() for folder in find_scenery_folders()]:
         text = _MATCH_EXAMPLE.sub(lambda _: _assignments({"match": scenery}), text)
+    if data := find_data_folders():
+        text = _DATA_EXAMPLE.sub(lambda _: _assignments({"flightgear_data": data[0].as_posix()}), text)
     return text + "".join(f"\n[[source]]\n{_assignments(source)}" for source in sources)
 
 

@@ -117,16 +117,14 @@ def test_the_manuals_light_system_and_model_are_built(tmp_path, pytestconfig):
     assert [len(group.positions_m) for group in lights if group.material == "RWY_WHITE_LIGHTS"] == [7 + 6]
 
 
-def test_bellows_runways_that_run_into_hills_keep_an_even_grade(tmp_path):
+def test_bellows_closed_runways_that_run_into_hills_cut_none(tmp_path):
     region = Region(tmp_path, -157.715, 21.365, reach_m=2500)
     region.ingest("dem", shared("data/oahu/N21W158.hgt.zip"))
+    region.tile(out=tmp_path / "bare")
     region.ingest("airports", shared("data/oahu/apt.dat"))
-    assert "deep-cut" in region.built().output
-    scenery = open_scenery(region.out)
+    assert "deep-cut" not in region.built().output
+    scenery, bare = open_scenery(region.out), open_scenery(tmp_path / "bare")
     (bellows,) = scenery.airports("XBEL")
-    assert len(bellows.runways) == 7
-    for runway in bellows.runways:
-        start, stop = np.array([(end.lon, end.lat) for end in runway.ends])
-        length_m = np.hypot(*(stop - start) * region.scale)
-        places = start + (stop - start) * np.arange(0, length_m, 30)[:, None] / length_m
-        assert sharpest_change_of_grade(scenery.elevation(*places.T)) < 0.005
+    places = np.concatenate([np.linspace(*[(end.lon, end.lat) for end in each.ends], 50) for each in bellows.runways])
+    assert bare.elevation(*places.T).max() > 80
+    assert scenery.elevation(*places.T) == pytest.approx(bare.elevation(*places.T), abs=15)

@@ -3,7 +3,7 @@ import pytest
 
 from scenery_build.errors import SettingsError
 from scenery_build.formats.apt_dat.codes import APPROACH_LIGHTS
-from scenery_build.model.airport import Indicator, IndicatorKind, Intensity, Line, Markings, Reil
+from scenery_build.model.airport import Indicator, IndicatorKind, Intensity, Line, Markings
 from scenery_build.settings.airports import AirportSettings
 from tests.support.airfields import Site
 
@@ -35,10 +35,11 @@ def test_centre_line_lights_turn_red_toward_the_far_end():
     assert (red.min(), white.max()) == pytest.approx((100, 700), abs=31)
 
 
-def test_a_closed_runway_is_dark():
-    assert not lit(
-        {"approach_lights": "malsr", "reil": Reil.ONE_WAY}, edge_lights=Intensity.HIGH, closed=True
-    ).furniture.lights
+def test_a_closed_runway_is_dark_where_it_crosses_an_open_one():
+    closed = SITE.runway(near={"approach_lights": "malsr"}, edge_lights=Intensity.HIGH, closed=True)
+    laid = SITE.lay_out(SITE.airport(closed, SITE.runway((0, -500), (0, 500), ("36", "18"))))
+    assert not laid.furniture.lights
+    assert (laid.material(50, 0), laid.in_field(500, 0)) == ("pa_tiedown", False)
 
 
 @pytest.mark.parametrize("name", sorted(set(filter(None, APPROACH_LIGHTS.values()))))

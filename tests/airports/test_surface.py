@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.interpolate import RegularGridInterpolator
 
 from scenery_build.model.airport import Helipad
 from tests.support.airfields import Site
@@ -44,6 +45,23 @@ def test_a_runway_along_a_hillside_is_nearly_level_across():
     laid = SITE.lay_out(SITE.airport(SITE.runway()), lambda east, north: 300 + 0.15 * north)
     assert np.abs(laid.height(ALONG, 20) - laid.height(ALONG, -20)).max() / 40 < 0.015
     assert laid.height(ALONG, 0) == pytest.approx(300, abs=0.5)
+
+
+@pytest.mark.parametrize(("heading_deg", "aside_m", "fall"), [(90, 0, 0.7), (45, 20, 1.0), (20, 35, 0.5), (0, 15, 5.0)])
+def test_a_runway_along_a_ridge_keeps_to_its_top(heading_deg, aside_m, fall):
+    forward = np.array([np.sin(np.radians(heading_deg)), np.cos(np.radians(heading_deg))])
+    posts = np.arange(-1800, 1800, 92.0) + aside_m
+    across = np.abs(posts[:, None] * forward[1] - posts * forward[0])
+    coarse = RegularGridInterpolator((posts, posts), 800 - np.clip(fall * (across - 60), 0, 300))
+    airport = SITE.airport(SITE.runway(-600 * forward, 600 * forward, width_m=30), elevation_m=800)
+    laid = SITE.lay_out(airport, lambda east, north: coarse((east, north)))
+    assert laid.height(*(ALONG[14:-14, None] * forward).T) == pytest.approx(800, abs=5)
+
+
+def test_a_ridge_needs_no_published_elevation_and_a_plain_is_not_raised_to_one():
+    ridge = SITE.lay_out(SITE.airport(SITE.runway()), lambda east, north: 800 - 0.7 * np.maximum(abs(north) - 30, 0))
+    assert ridge.height(ALONG, 0) == pytest.approx(800, abs=1)
+    assert SITE.lay_out(SITE.airport(SITE.runway(), elevation_m=120)).height(ALONG, 0) == pytest.approx(100, abs=0.1)
 
 
 def test_a_long_hump_is_followed():

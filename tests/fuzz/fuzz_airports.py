@@ -16,7 +16,8 @@ import atheris
 with atheris.instrument_imports(include=["scenery_build.formats", "scenery_build.ingest", "scenery_build.airports"]):
     from scenery_build.errors import InputError
     from scenery_build.ingest.paths import InputFile
-    from tests.support import air_samples as samples
+    from scenery_build.settings.airport_sources import SourceChoice
+from tests.support import air_samples as samples
 
 NEXT_FILE = "\f"
 SEEDS = {
@@ -52,7 +53,9 @@ def check(content):
         return
     for _, record in rows:
         assert -180 <= record.lon <= 180 and -90 <= record.box.south <= record.box.north <= 90
-    files = samples.navdata_of(samples.airports_in(rows).values(), samples.navaids_in(rows), stock={})
+    files = samples.navdata_of(
+        rows, of={ident: SourceChoice(simulator_record=True) for ident in samples.airports_in(rows)}
+    )
     for path, written in files.items():
         assert ".." not in path
         if path.endswith(".dat"):

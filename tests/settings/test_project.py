@@ -91,7 +91,11 @@ def test_every_commented_setting_of_init_is_valid(tmp_path):
     untouched = load_project()
     assert (untouched.area, untouched.sources) == (None, ())
     project = loaded(re.sub(r"(?m)^#(?=\S)", "", Path("scenery.toml").read_text()))
-    assert {source.kind for source in project.sources} == set(SourceKind) - {SourceKind.PATCHES, SourceKind.MATCH}
+    assert {source.kind for source in project.sources} == set(SourceKind) - {
+        SourceKind.PATCHES,
+        SourceKind.MODELS,
+        SourceKind.MATCH,
+    }
     assert project.formats == DEFAULT_FORMATS
     for name in ("db", "out", "with_objects", "inland", "airports"):
         assert getattr(project, name) == getattr(untouched, name)

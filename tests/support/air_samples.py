@@ -1,17 +1,21 @@
 """One made-up airport, Tern Field, in each format; and the way from files to merged airports, with no store."""
 
+import gzip
+
 import numpy as np
 
-from scenery_build.airports.merge import merged_airports, merged_navaids
-from scenery_build.airports.navdata import navdata_files
+from scenery_build.airports.merge import merge_airports, merge_navaids
+from scenery_build.airports.navdata import QuadAirports, navdata_files
 from scenery_build.geometry.grid import Quad
 from scenery_build.ingest.airports import airport_datasets, read_airports
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.report import Notes
+from scenery_build.model.features import Features
 from scenery_build.model.records import AIRPORT, NAVAID
 from scenery_build.model.sources import Source, SourceKind
 from scenery_build.settings.airport_sources import AirportSources
 from scenery_build.settings.airports import AirportSettings
+from scenery_build.settings.sources import IngestOptions
 
 # Runway 09/27 is 5,000 ft long, from 120.009 W to 119.991 W at 40.5 N.
 RUNWAY_ROW = "100 45.00 24 502 0.10 1 3 1 9 40.5 -120.009 100 60 7 2 1 0 27 40.5 -119.991 0 0 1 11 0 2"
@@ -176,29 +180,45 @@ def rows_of(files, notes=None, priority=0):
     return [
         (Source(SourceKind.AIRPORTS, group[0].name, "", priority=priority), found)
         for group in airport_datasets(files)
-        for found in read_airports(group, notes or Notes())
+        for found in read_airports(group, IngestOptions(), notes or Notes())
     ]
 
 
 def read(folder, contents, notes=None, priority=0):
     """Writes files, by name, and reads them as one command would."""
-    folder.mkdir(exist_ok=True)
     for name, content in contents.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     return rows_of([InputFile(folder / name) for name in contents], notes, priority)
 
 
-def airports_in(rows, **sources):
+def flightgears(folder, apt_dat=None, nav_dat=None):
+    """The rows of FlightGear's own files, which are known by where they lie."""
+    texts = {"Airports/apt.dat.gz": apt_dat, "Navaids/nav.dat.gz": nav_dat}
+    return read(folder, {name: gzip.compress(text.encode()) for name, text in texts.items() if text})
+
+
+def merged_in(rows, **sources):
     settings = AirportSettings(sources=AirportSources(**sources))
-    return {a.ident: a for a in merged_airports([row for row in rows if row[1].topic == AIRPORT], settings)}
+    return merge_airports([row for row in rows if row[1].topic == AIRPORT], settings)
+
+
+def airports_in(rows, **sources):
+    return {merged.airport.ident: merged.airport for merged in merged_in(rows, **sources)}
 
 
 def navaids_in(rows):
-    return merged_navaids([row for row in rows if row[1].topic == NAVAID])
+    return merge_navaids([row for row in rows if row[1].topic == NAVAID])
 
 
-def navdata_of(airports, navaids=(), stock=None, ground_m=np.nan, **sources):
-    settings = AirportSettings(sources=AirportSources(**sources))
-    return navdata_files(
-        Quad(-130, 40), list(airports), navaids, lambda lon, _: np.full(len(lon), ground_m), settings, stock
+def navdata_of(rows, ground_m=np.nan, features=None, **sources):
+    """The simulator's files, with `features` for all that the store holds besides."""
+    features = Features.of([]) if features is None else features
+    built = QuadAirports(
+        Quad(-130, 40),
+        merged_in(rows, **sources),
+        navaids_in(rows),
+        lambda lon, _: np.full(len(lon), ground_m),
+        lambda layers, _: features[np.isin(features.layer, layers)],
     )
+    return navdata_files(built, AirportSettings(sources=AirportSources(**sources)))

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from scenery_build.formats.air_rows import BadRow, Rejections, designator, feet_m, heading, height_m, number
-from scenery_build.formats.apt_dat import codes, outlines, rectangles, runways
+from scenery_build.formats.air_rows import BadRow, Rejections, designator, feet_m, heading, height_m, number, place
+from scenery_build.formats.apt_dat import codes, outlines, rectangles, runways, taxiing
 from scenery_build.formats.runway_checks import MAX_REACH_M, check_near
 from scenery_build.geometry.courses import Place, leg, midpoint
 from scenery_build.geometry.grid import turn_deg, wrapped_lon
@@ -24,6 +24,7 @@ from scenery_build.model.airport import (
 )
 
 _FIELD_OF = {Runway: "runways", WaterRunway: "water_runways", Helipad: "helipads"}
+_LATITUDE_FIELDS = {"100": 9, "101": 4, "102": 2, "10": 1}
 _ALIAS_KEYS = ("icao_code", "faa_code", "local_code")
 _FREQUENCY_ROWS = {str(code + offset) for code in codes.SERVICES for offset in (0, codes.KHZ_ROW_OFFSET)}
 
@@ -32,10 +33,11 @@ class AptRow(NamedTuple):
     line_number: int
     fields: list[str]
     nodes: list[list[str]]  # the node rows that follow it
+    follows: str = ""  # the code of the row before
 
 
-def drafted_airport(header: AptRow, rows: list[AptRow], file: str, rejections: Rejections, *, stock: bool) -> Airport:
-    """Leaves out the rows that are wrong. Raises ValueError or IndexError if that leaves no airport."""
+def draft_airport(header: AptRow, rows: list[AptRow], file: str, rejections: Rejections, *, stock: bool) -> Airport:
+    """Return the airport without its wrong rows. Raises ValueError or IndexError if that leaves none."""
     kind, ident = codes.AIRPORT_KINDS[int(header.fields[0])], header.fields[4].upper()
     elevation_m = height_m(header.fields[1])
     parts: dict[str, list[Any]] = defaultdict(list)
@@ -64,12 +66,28 @@ def drafted_airport(header: AptRow, rows: list[AptRow], file: str, rejections: R
             _add_part(parts, row, vicinity)
         except (ValueError, IndexError) as error:
             reject(row, error)
+    places = dict(parts.pop("taxi_nodes", ()))
+    for row, following in zip(rows, [*rows[1:], header], strict=False):
+        if row.fields[0] == "1202":
+            try:
+                parts["taxi_routes"].append(taxiing.route(row.fields, places, following.fields[0]))
+            except (ValueError, IndexError) as error:
+                reject(row, error)
     # A file that has both kinds of frequency row keeps the coarse ones for older simulators.
     parts["frequencies"] = parts.pop("exact_frequencies", parts["frequencies"])
     parts["aliases"] = sorted(set(parts["aliases"]) - {ident})
     tower = parts.pop("towers", [None])[-1]
     fields: dict[str, Any] = {name: tuple(values) for name, values in parts.items()}
     return Airport(ident, " ".join(header.fields[5:]), *centre, elevation_m, kind, tower=tower, stock=stock, **fields)
+
+
+def landing_place(row: list[str]) -> Place | None:
+    """Return a position on the runway or pad that a row gives; None for another row, or one that is wrong."""
+    try:
+        at = _LATITUDE_FIELDS[row[0]]
+        return place(row[at], row[at + 1])
+    except (LookupError, ValueError):
+        return None
 
 
 def _landing_area(row: list[str], kind: AirportKind) -> Runway | WaterRunway | Helipad | None:
@@ -119,9 +137,14 @@ def _add_part(parts: dict[str, list[Any]], source: AptRow, vicinity: outlines.Vi
         case "14":
             above_ground_m = feet_m(row[3], -1_000, 30_000)
             parts["towers"].append(Tower(*at(row[1], row[2]), above_ground_m, int(row[4]) > 0, " ".join(row[5:])))
-        case "15" | "1300":
-            name = " ".join(row[4 if row[0] == "15" else 6 :])
-            parts["stands"].append(Stand(*at(row[1], row[2]), heading(row[3]), name))
+        case "15":
+            parts["stands"].append(Stand(*at(row[1], row[2]), heading(row[3]), " ".join(row[4:])))
+        case "1300":
+            parts["stands"].append(taxiing.stand(row, vicinity))
+        case "1301" if parts["stands"] and source.follows == "1300":
+            parts["stands"][-1] = taxiing.describe_stand(parts["stands"][-1], row)
+        case "1201":
+            parts["taxi_nodes"].append((row[4], at(row[1], row[2])))
         case "18" if code := int(number(row[3], 0, 9)):
             parts["beacons"].append(Beacon(*at(row[1], row[2]), code))
         case "19":

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from scenery_build.formats.air_rows import NAUTICAL_MILE_M, BadRow, Rejections, height_m, number, place
+from scenery_build.formats.air_rows import NAUTICAL_MILE_M, AirportFilter, BadRow, Rejections, height_m, number, place
 from scenery_build.formats.air_tables import Cells, TableRow
 from scenery_build.formats.ourairports.runways import landing_area
 from scenery_build.formats.radios import frequencies, transmitters
@@ -28,8 +28,13 @@ _VHF_RANGES_NM = {"LOW": 25, "MEDIUM": 40, "HIGH": 130}
 _NDB_RANGES_NM = {"LOW": 25, "MEDIUM": 50, "HIGH": 75}
 
 
-def ourairports_entries(rows: Iterable[TableRow], rejections: Rejections) -> Iterator[AirportEntry | NavaidEntry]:
-    """The airports' rows must come first. Closed airports are left out, as many have been built over."""
+def ourairports_entries(
+    rows: Iterable[TableRow], rejections: Rejections, wanted: AirportFilter | None = None
+) -> Iterator[AirportEntry | NavaidEntry]:
+    """Yield the navaids, and the airports or those that `wanted` accepts, whose rows must come first.
+
+    Closed airports are left out, as many have been built over.
+    """
     airports: dict[str, Airport] = {}
     left_out: set[str] = set()
     parts: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
@@ -40,6 +45,8 @@ def ourairports_entries(rows: Iterable[TableRow], rejections: Rejections) -> Ite
                 yield _station(cells)
             elif table == AIRPORTS:
                 left_out.add(ident)
+                if wanted and not wanted(ident, place(cells["LATITUDE_DEG"], cells["LONGITUDE_DEG"])):
+                    continue
                 if ident in airports:
                     raise BadRow("repeated-identifier", "an earlier airport has this identifier")
                 airports[ident] = _airport(ident, cells)

@@ -13,6 +13,7 @@ from scenery_build.flatten.feather import FEATHER_POSTS
 from scenery_build.geometry.degree_grid import DegreeRange, any_under, degrees_under
 from scenery_build.geometry.grid import WORLD, Box, Bucket, Cell
 from scenery_build.geometry.shapes import moved_east
+from scenery_build.model.air_entries import MergedAirport
 from scenery_build.model.airport import Airport, Navaid
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.inputs import Inputs, Piece, Place
@@ -30,7 +31,7 @@ from scenery_build.settings.airports import AirportSettings
 from scenery_build.settings.build import BuildSettings
 from scenery_build.settings.quality import Quality
 
-# DAFIF's changes of frequency have no position, and are stored here.
+# DAFIF's changes of frequency, and the indexes of FlightGear's files, have no position, and are stored here.
 _NOWHERE = Box(0.0, 0.0, 0.0, 0.0)
 
 
@@ -104,10 +105,13 @@ class RecordingReader:
         return sorted(sheets.values(), key=lambda sheet: sheet.source.precedence)
 
     def airports(self, box: Box) -> list[Airport]:
+        return [merged.airport for merged in self.merged_airports(box, with_stock=False)]
+
+    def merged_airports(self, box: Box, *, with_stock: bool = True) -> list[MergedAirport]:
         if not self._reading(AIRPORT, box.grown(MERGE_REACH_DEG, MERGE_REACH_DEG)):
             return []
         self._reading(AIRPORT, _NOWHERE, apart="changes")
-        return airports_around(self._worker.store, box, self.settings.airports)
+        return airports_around(self._worker.store, box, self.settings.airports, with_stock=with_stock)
 
     def navaids(self, box: Box) -> list[Navaid]:
         if not self._reading(NAVAID, box.grown(MERGE_REACH_DEG, MERGE_REACH_DEG)):

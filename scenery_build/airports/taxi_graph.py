@@ -1,0 +1,92 @@
+"""The graph that aircraft taxi on, in metres: from apt.dat's routes, or traced along the centre lines."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from scenery_build.airports.airfield import Taxiway
+from scenery_build.airports.curves import line_segments
+from scenery_build.airports.frame import AirportFrame
+from scenery_build.airports.runways import Strip
+from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints
+from scenery_build.geometry.shapes import pairs_within
+from scenery_build.model.airport import TaxiRoute
+
+SNAP_M = 1.0  # lines that come this close meet
+LONGEST_LINK_M = 80.0  # across pavement, between lines that do not meet
+NODE_SPACING_M = 50.0  # along a taxiway, so that each stand has a node nearby
+
+
+class TaxiGraph(NamedTuple):
+    points_m: Floats  # (n, 2)
+    is_hold: Bools  # of each point
+    edges: Ints  # (m, 2) rows of the points
+    one_way: Bools  # of each edge, as is the next
+    names: list[str]
+
+
+def published_graph(frame: AirportFrame, routes: Sequence[TaxiRoute]) -> TaxiGraph:
+    """Return apt.dat's network. Aircraft hold where a protected stretch meets another."""
+    routes = list({(route.start, route.stop): route for route in routes if route.start != route.stop}.values())
+    points_m, edges = _shared_ends(frame.metres([(route.start, route.stop) for route in routes]))
+    protected = np.array([route.protected for route in routes], bool)
+    rows = np.arange(len(points_m))
+    is_hold = np.isin(rows, edges[protected]) & np.isin(rows, edges[~protected])
+    one_way = np.array([route.one_way for route in routes], bool)
+    return TaxiGraph(points_m, is_hold, edges, one_way, [route.name for route in routes])
+
+
+def traced_graph(strips: Sequence[Strip], taxiways: Sequence[Taxiway], paved: shapely.Geometry) -> TaxiGraph:
+    """Return the runways' centre lines, and those of the taxiways that can be reached from them over pavement."""
+    runways = [Taxiway(strip.name, shapely.linestrings(strip.axis.at([0.0, strip.length_m]))) for strip in strips]
+    ways = [*runways, *taxiways]
+    drawn: Geometries = np.array([way.centre_line for way in ways], object)
+    lines = _reachable(np.concatenate([drawn, _links_from_loose_ends(drawn, len(runways), paved)]), len(runways), paved)
+    lines[len(runways) :] = shapely.segmentize(lines[len(runways) :], NODE_SPACING_M)
+    # Cutting the lines at the protected ground puts a node at each holding point.
+    protected = shapely.union_all([strip.protected_zone() for strip in strips])
+    whole = shapely.union_all(lines, grid_size=SNAP_M)
+    cut = [operation(whole, protected, grid_size=SNAP_M) for operation in (shapely.intersection, shapely.difference)]
+    parts = shapely.get_parts(shapely.union_all(cut, grid_size=SNAP_M))
+    segments = line_segments(parts[shapely.get_dimensions(parts) == 1], 0)
+    points_m, edges = _shared_ends(np.stack([segments.start, segments.stop], axis=1))
+    nearest = shapely.STRtree(drawn).nearest(shapely.points(points_m[edges].mean(axis=1)))
+    is_hold = shapely.distance(protected.boundary, shapely.points(points_m)) < SNAP_M
+    return TaxiGraph(points_m, is_hold, edges, np.zeros(len(edges), bool), [ways[row].name for row in nearest])
+
+
+def _shared_ends(ends_m: Floats) -> tuple[Floats, Ints]:
+    """Return the distinct points among the ends of segments, and each segment's two rows in them."""
+    points_m, rows = np.unique(ends_m.reshape(-1, 2), axis=0, return_inverse=True)
+    return points_m, rows.reshape(-1, 2)
+
+
+def _links_from_loose_ends(lines: Geometries, runways: int, paved: shapely.Geometry) -> Geometries:
+    """Return the shortest paved way to another line from each taxiway's end that meets none."""
+    owner = np.tile(np.arange(runways, len(lines)), 2)
+    ends = np.concatenate([shapely.get_point(lines[runways:], at) for at in (0, -1)])
+    end, other = pairs_within(ends, shapely.STRtree(lines), LONGEST_LINK_M)
+    end, other = end[owner[end] != other], other[owner[end] != other]
+    links: Geometries = shapely.shortest_line(ends[end], lines[other])
+    usable = np.flatnonzero(shapely.covers(paved, links) | (shapely.length(links) <= SNAP_M))
+    by_length = usable[np.argsort(shapely.length(links[usable]), kind="stable")]
+    shortest = links[by_length[np.unique(end[by_length], return_index=True)[1]]]
+    return np.compress(shapely.length(shortest) > 0, shortest)
+
+
+def _reachable(lines: Geometries, runways: int, paved: shapely.Geometry) -> Geometries:
+    """Return the first `runways` lines, those that they lead to, and the paved links that this takes."""
+    one, other = pairs_within(lines, shapely.STRtree(lines), LONGEST_LINK_M)
+    links: Geometries = shapely.shortest_line(lines[one], lines[other])
+    lengths_m, reached, added = shapely.length(links), np.arange(len(lines)) < runways, []
+    meets = lengths_m < SNAP_M / 100
+    usable = meets | shapely.covers(paved, links)
+    while len(outward := np.flatnonzero(usable & reached[one] & ~reached[other])):
+        if meets[outward].any():
+            reached[other[outward[meets[outward]]]] = True
+        else:
+            added.append(outward[lengths_m[outward].argmin()])
+            reached[other[added[-1]]] = True
+    return np.concatenate([lines[reached], links[added]])
