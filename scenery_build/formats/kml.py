@@ -173,13 +173,10 @@ def _decimals(values: Floats, places: int) -> Array:
 
     Python's own formatting takes several times as long, which is most of the time of a large file.
     """
-    rest = np.rint(np.abs(values) * 10**places).astype(np.int64)
-    digits = max(len(str(rest.max(initial=0))), places + 1)
-    letters = np.zeros((digits + 3, len(values)), np.uint8)
-    letters[0], letters[-2 - places], letters[-1] = (values < 0) * ord("-"), ord("."), ord(",")
-    for power in range(digits):
-        higher = rest // 10
-        is_leading_zero = (rest == 0) & (power > places)
-        letters[-2 - power - (power >= places)] = np.where(is_leading_zero, 0, rest - 10 * higher + ord("0"))
-        rest = higher
-    return letters.T
+    units = np.rint(np.abs(values) * 10**places).astype(np.int64)
+    count = max(len(str(units.max(initial=0))), places + 1)
+    leading = units // 10 ** np.arange(count - 1, -1, -1)[:, None]
+    digits = (leading - leading // 10 * 10).astype(np.uint8) + np.uint8(ord("0"))
+    digits[: -places - 1] *= leading[: -places - 1] > 0
+    sign, point, comma = (np.full((1, len(values)), ord(letter), np.uint8) for letter in "-.,")
+    return np.concatenate([sign * (values < 0), digits[:-places], point, digits[-places:], comma]).T

@@ -4,7 +4,7 @@ import re
 
 # The first pattern that matches a whole name gives its words.
 _WORDS = {
-    r"Structure_(Road|Freeway|Railroad)": "bridge decks",
+    r"Structure_(Road|Freeway|Railroad)": r"\1 bridges",
     r"Structure_.*": "structures",
     r"pa_.*": "airport asphalt",
     r"pc_.*": "airport concrete",

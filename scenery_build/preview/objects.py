@@ -56,8 +56,13 @@ def building_primitives(tile: Tile, footprints: Footprints) -> list[Primitive]:
 
 def bare_obstacles(tile: Tile) -> Obstacles:
     """Those that are not also buildings, which are drawn as such."""
-    obstacles, built = tile.obstacles(), set(tile.footprints().key)
-    return rows_of(obstacles, np.array([key not in built for key in obstacles.key], bool))
+    obstacles, footprints = tile.obstacles(), tile.footprints()
+    keys = set(footprints.key)
+    is_built = np.array([key in keys for key in obstacles.key], bool)
+    # A building that is mapped in parts has other keys than its obstacle.
+    inner, outer = shapely.STRtree(footprints.outline).query(shapely.points(obstacles.lon, obstacles.lat), "intersects")
+    is_built[inner[footprints.top_m[outer] >= obstacles.top_m[inner]]] = True
+    return rows_of(obstacles, ~is_built)
 
 
 def obstacle_primitives(tile: Tile) -> list[Primitive]:
