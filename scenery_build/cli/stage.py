@@ -92,8 +92,10 @@ def running(context: Context, store: "Store", stage: StageOptions, no_objects: b
 
 def _log_repairs(report: "RunReport") -> None:
     """The rarest kinds first, so that hundreds of one kind cannot hide another."""
-    repairs = sorted(report.repairs, key=lambda repair: (report.repair_counts[repair.code], repair))
-    for number, (code, where, detail) in enumerate(repairs):
-        log.log(logging.WARNING if number < _LISTED_REPAIRS else logging.DEBUG, "%s at %s: %s", code, where, detail)
-    if len(report.repairs) > _LISTED_REPAIRS:
-        log.warning("... and %d more; -v or --report lists them all.", len(report.repairs) - _LISTED_REPAIRS)
+    new = sorted(report.new_repairs(), key=lambda repair: (report.repair_counts[repair.code], repair))
+    listed = new[:_LISTED_REPAIRS]
+    for level, repairs in ((logging.WARNING, listed), (logging.DEBUG, sorted({*report.repairs} - {*listed}))):
+        for code, where, detail, _ in repairs:
+            log.log(level, "%s at %s: %s", code, where, detail)
+    if len(new) > _LISTED_REPAIRS:
+        log.warning("... and %d more; -v or --report lists them all.", len(new) - _LISTED_REPAIRS)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from scenery_build.geometry.grid import Box
+from scenery_build.geometry.grid import Box, Bucket
 
 
 class SourceKind(StrEnum):
@@ -43,6 +43,16 @@ class Repair(NamedTuple):
     code: str
     where: str  # the source's id of the feature, or a position
     detail: str = ""
+    place: tuple[float, ...] = ()  # a position or a box, if known: a run tells only of those that touch its area
+
+    @classmethod
+    def at(cls, code: str, lon: float, lat: float, detail: str) -> "Repair":
+        """Return one that is known by its position."""
+        return cls(code, f"{lon:.4f} {lat:.4f}", detail, (float(lon), float(lat)))
+
+    def buckets(self) -> list[Bucket]:
+        """Return those that it concerns; none if its place is not known."""
+        return list(Box(*self.place[:2], *self.place[-2:]).buckets()) if self.place else []
 
 
 @dataclass(frozen=True)

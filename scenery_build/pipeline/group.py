@@ -58,7 +58,7 @@ class QuadGroup:
             self._changes[sector] = run.coverage.changes(old.stamp) if old else ["sources"]
             if old and not self._changes[sector] and all_writers & {*old.stamp.makers} == makers[sector.cell.quad]:
                 entries[sector] = old
-                self._report.add(old.summary)
+                self._report.add(old.summary, is_new=False)
         for sector, (stamp, summary) in steps.flatten(run, [s for s in self._sectors if s not in entries]).items():
             stamp = run.coverage.merge(stamp, run.coverage.stamp(makers[sector.cell.quad], {}))
             entries[sector] = SectorEntry(stamp, summary, settings.quality, settings.inland, settings.with_objects, [])
@@ -169,7 +169,9 @@ class QuadGroup:
     def _count(self, folder: QuadFolder, bucket: int, how: str) -> None:
         self._report.counts[how] += 1
         for summary in folder.record.buckets[bucket].summaries.values():
-            self._report.add_bucket(bucket, summary, self._run.settings.quality.max_error_m)
+            self._report.add_bucket(
+                bucket, summary, self._run.settings.quality.max_error_m, is_new=how == "buckets built"
+            )
 
     def _finish(self, quad: Quad) -> None:
         folder = self._folders.pop(quad)

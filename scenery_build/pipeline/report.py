@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from scenery_build.errors import SceneryError
+from scenery_build.geometry.grid import Area
 from scenery_build.model.results import BucketSummary
 from scenery_build.model.sources import Repair, StageSummary
 from scenery_build.pipeline.messages import Failure
@@ -29,6 +30,9 @@ class RunReport:
     over_budget: dict[int, float] = field(default_factory=dict)  # the error reached, by bucket
     omissions: dict[int, tuple[str, ...]] = field(default_factory=dict)  # what the budget cost, in words, by bucket
     would_do: list[str] = field(default_factory=list)  # of a dry run
+    area: Area | None = None  # repairs that are known to lie elsewhere are not this run's
+    _is_new: dict[Repair, bool] = field(default_factory=dict)
+    _waiting: dict[int, list[Repair]] = field(default_factory=dict)  # an earlier run's, by the bucket that holds them
 
     @contextmanager
     def timing(self, stage: str) -> Iterator[None]:
@@ -38,14 +42,25 @@ class RunReport:
         finally:
             self.seconds[stage] = round(self.seconds.get(stage, 0) + time.perf_counter() - start, 3)
 
-    def add(self, summary: StageSummary) -> None:
-        self.repairs += summary.repairs
-        self.repair_counts.update(repair.code for repair in summary.repairs)
+    def add(self, summary: StageSummary, *, is_new: bool = True) -> None:
+        """`is_new` says that this run did the work. A repair that comes twice counts once."""
+        for repair in summary.repairs:
+            buckets = repair.buckets()
+            if self.area and buckets and not any(map(self.area.holds, buckets)):
+                continue
+            if repair not in self._is_new:
+                self.repairs.append(repair)
+                self.repair_counts[repair.code] += 1
+            self._is_new[repair] = is_new or self._is_new.get(repair, False)
+            for bucket in () if is_new else buckets:
+                self._waiting.setdefault(bucket.number, []).append(repair)
         for what, (before, after) in summary.points.items():
             so_far = self.points.get(what, (0, 0))
             self.points[what] = so_far[0] + before, so_far[1] + after
 
-    def add_bucket(self, bucket: int, summary: BucketSummary, error_bound_m: float) -> None:
+    def add_bucket(self, bucket: int, summary: BucketSummary, error_bound_m: float, *, is_new: bool) -> None:
+        if is_new:
+            self._is_new |= dict.fromkeys(self._waiting.pop(bucket, ()), True)
         self.counts["triangles"] += summary.triangles
         self.max_error_m = max(self.max_error_m, summary.error_m)
         if summary.error_m > error_bound_m + 0.1:
@@ -54,7 +69,11 @@ class RunReport:
             self.omissions[bucket] = summary.omissions
         if summary.counts or summary.repairs:
             self.objects.update(summary.counts)
-            self.add(StageSummary(repairs=summary.repairs))
+            self.add(StageSummary(repairs=summary.repairs), is_new=is_new)
+
+    def new_repairs(self) -> list[Repair]:
+        """Return those of this run's own work, and those that lie in the buckets that it built."""
+        return [repair for repair in self.repairs if self._is_new[repair]]
 
     def as_json(self) -> dict[str, object]:
         return {

@@ -26,6 +26,7 @@ def tile(run: BuildRun, request: TileRequest) -> None:
     others = {cell.quad for cell in cells} - own
     run.plan.check_elevation([cell for cell in cells if cell.quad in own])
     run.report.quads = sorted(quad.name for quad in own)
+    run.report.area = request.area
     advice.warn_of_unknown_airports(run.store, request.area, run.settings.airports)
     waiting = f"Another run is writing to {request.out}; waiting for it to end."
     with nullcontext() if request.dry_run else locked(request.out / BUILD_FOLDER / "lock", waiting):

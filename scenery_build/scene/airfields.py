@@ -120,7 +120,8 @@ def draw_disused(canvas: Canvas, airports: AirportsAround, box: Box) -> None:
 def airport_repairs(airports: AirportsAround, patches: Features, sector: Sector) -> list[Repair]:
     """Return what is to be said of the airports whose positions lie in the sector."""
     found = (*airports.repairs, *_patched_airports(airports, patches))
-    return [repair for airport, repair in found if sector.holds(Bucket.at(airport.lon, airport.lat))]
+    placed = (repair._replace(place=(airport.lon, airport.lat)) for airport, repair in found)
+    return [repair for repair in placed if sector.holds(Bucket.at(*repair.place))]
 
 
 def _patched_airports(airports: AirportsAround, patches: Features) -> Iterator[tuple[Airport, Repair]]:

@@ -37,5 +37,8 @@ def sea_on_high_ground(inputs: Inputs, cell: Cell, sea: Geometries) -> list[Repa
             detail = (
                 f"the coastline has sea where the DEM reads {highest_m:.0f} m; is a piece of the land file missing?"
             )
-            return [Repair("sea-on-high-ground", f"{lons[column]:.4f} {lats[row]:.4f}", detail)]
+            high_rows, high_columns = np.nonzero(height_m >= _PLAINLY_LAND_M)
+            places = np.column_stack([lons[high_columns], lats[high_rows]])
+            extent = *places.min(axis=0).tolist(), *places.max(axis=0).tolist()
+            return [Repair.at("sea-on-high-ground", lons[column], lats[row], detail)._replace(place=extent)]
     return []

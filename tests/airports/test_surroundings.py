@@ -97,6 +97,23 @@ def test_san_francisco_cut_by_the_bounds_and_a_heliport_under_a_patch_are_named(
     assert "XCUT" not in region.tile(bounds=(10.01, 45.05, 10.1, 45.07)).output.replace("for XCUT", "")
 
 
+def test_warnings_concern_only_the_area_and_come_once_and_a_mistyped_identifier_is_named(tmp_path):
+    region = Region(tmp_path, 10.3, 45.2, reach_m=20_000)
+    region.dem(50, per_degree=120)
+    pads = [
+        (name, f"102 H1 {place(region, east, 0)} 0 20 20 1 0 0 0.25 0") for name, east in (("XBEL", 0), ("XFAR", -9000))
+    ]
+    ingest(region, *(f"17 500 0 0 {name} Roof\n{pad}" for name, pad in pads))
+    here, there = (10.29, 45.19, 10.31, 45.21), (10.1, 45.19, 10.2, 45.21)
+    first = region.tile(bounds=here).output
+    assert "at XBEL H1" in first and "XFAR" not in first
+    assert "XBEL" not in region.tile(bounds=here).output
+    assert "at XFAR H1" in region.tile(bounds=there).output
+    region.path("scenery.toml").write_text("[airports.sources.of.XBLE]\nskip = true\n")
+    output = run("--config", tmp_path / "scenery.toml", *region.arguments(bounds=here)).output
+    assert "[airports.sources.of.XBLE] names XBLE, which matches no airport. Did you mean XBEL?" in output
+
+
 def test_a_project_file_with_no_sources_gets_a_remedy_that_works(tmp_path):
     run("--config", tmp_path / "scenery.toml", "init", "--quad", "e010n40")
     message = run("--config", tmp_path / "scenery.toml", "build", status=1).stderr
