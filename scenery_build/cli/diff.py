@@ -83,6 +83,10 @@ def _lines(comparison: "Comparison") -> list[str]:
         counted = [f"{name} {before:,} -> {after:,}" for name, (before, after) in objects.counts.items()]
         place = f"{objects.bucket.objects_folder}/{objects.bucket.number}"
         lines.append(f"{objects.status:7} {place}: {', '.join([f'{len(objects.files):,} files', *counted])}")
+    lines += [
+        f"changed {click.format_filename(folder)}: {files:,} files, height {height_m:+.2f} m"
+        for folder, files, height_m in comparison.ws3_changes
+    ]
     lines += [f"{status:7} {click.format_filename(name)}" for name, status in comparison.other_files.items()]
     statuses = comparison.statuses
     counts = ", ".join(f"{statuses[status]:,} {status}" for status in ("added", "removed", "changed"))
@@ -105,5 +109,6 @@ def _as_json(comparison: "Comparison") -> dict[str, object]:
             for change in comparison.changes
         ],
         "objects": [change._asdict() | {"bucket": change.bucket.number} for change in comparison.object_changes],
+        "ws3": [change._asdict() for change in comparison.ws3_changes],
         "other_files": comparison.other_files,
     }

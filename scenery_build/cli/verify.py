@@ -51,7 +51,7 @@ def verify(
     if not match and folder.resolve() == context.project.out.resolve():
         match = context.project.match
     report = checked(context, folder, area, jobs, store, match)
-    if report.passed and not (report.totals["tiles"] or report.totals["quad_files"]):
+    if report.passed and not any(report.totals[name] for name in ("tiles", "ws3_tiles", "quad_files")):
         raise click.ClickException(f"{folder} holds no tile to check{' in that area' if area else ''}.")
     if as_json:
         click.echo(json.dumps(_as_json(report), indent=2))
@@ -94,6 +94,7 @@ def print_report(report: "VerifyReport") -> None:
     totals, faults = report.totals, report.counts.total()
     checked = [f"{totals['tiles']:,} tiles", f"{totals['triangles']:,} triangles"]
     checked += [f"the objects of {totals['object_tiles']:,} tiles"] if totals["object_tiles"] else []
+    checked += [f"{totals['ws3_tiles']:,} tiles of World Scenery 3.0"] if totals["ws3_tiles"] else []
     checked += [f"{totals['quad_files']:,} quad files"] if totals["quad_files"] else []
     checked += [f"{totals['joins']:,} sides against other scenery"] if totals["joins"] else []
     checked += [f"{totals['posts']:,} DEM posts" if totals["posts"] else "no heights against a store"]
@@ -106,7 +107,7 @@ def print_report(report: "VerifyReport") -> None:
 
 
 def _as_json(report: "VerifyReport") -> dict[str, object]:
-    totals = ("tiles", "object_tiles", "files", "triangles", "quad_files", "posts", "joins", "open_edges")
+    totals = ("tiles", "object_tiles", "ws3_tiles", "files", "triangles", "quad_files", "posts", "joins", "open_edges")
     return {
         "passed": report.passed,
         "totals": {name: report.totals[name] for name in totals},

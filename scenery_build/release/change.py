@@ -55,9 +55,8 @@ def _ground(root: Path | None, bucket: Bucket) -> GroundTriangles | None:
         return None
     report = VerifyReport()
     tile = load_tile(root, bucket, report)
-    if not tile.whole:
-        fault = [fault for fault in report.faults if fault.kind in _UNLOADED][-1]
-        raise InputError(f"cannot compare {root / fault.file}: {fault.message}")
+    if not tile.whole and (faults := [fault for fault in report.faults if fault.kind in _UNLOADED]):
+        raise InputError(f"cannot compare {root / faults[-1].file}: {faults[-1].message}")
     return GroundTriangles.of([tile]) if tile.files else None
 
 

@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 from scenery_build.errors import InputError
 from scenery_build.formats.stg import BASE, OBJECT, read_stg
+from scenery_build.formats.ws3.layout import FOLDER as WS3_FOLDER
 from scenery_build.geometry.grid import Area, Bucket, Cell
 from scenery_build.release.change import BucketChange, bucket_change
 from scenery_build.release.object_changes import ObjectChange, bucket_of_file, object_changes
+from scenery_build.release.ws3_changes import DegreeChange, degree_changes
 from scenery_build.runtime.progress import Advance
 from scenery_build.runtime.workers import results_in_order
 from scenery_build.verify.listing import OBJECTS, files_under, listed_buckets, listed_cells, require_scenery, stg_name
@@ -25,6 +27,7 @@ class Comparison(NamedTuple):
     unchanged: int  # buckets
     other_files: dict[str, str]  # those of no bucket: "added", "removed" or "changed", by path
     object_changes: list[ObjectChange]
+    ws3_changes: list[DegreeChange]
 
     @property
     def objects_gained_or_lost(self) -> int:
@@ -39,7 +42,8 @@ class Comparison(NamedTuple):
     @property
     def height_change_m(self) -> float:
         """The largest rise or fall anywhere."""
-        return max((abs(change.height_change_m) for change in self.changes), default=0.0)
+        changes: list[BucketChange | DegreeChange] = [*self.changes, *self.ws3_changes]
+        return max((abs(change.height_change_m) for change in changes), default=0.0)
 
     @property
     def statuses(self) -> Counter[str]:
@@ -64,11 +68,15 @@ def compare_folders(
         changes += cell_changes
         unchanged += cell_unchanged
     changes.sort(key=lambda change: (change.bucket.south, change.bucket.west))
-    folders = [Bucket(*cell).objects_folder for cell in area.cells()] if area else [OBJECTS, *OTHER_FOLDERS]
+    folders = [OBJECTS, WS3_FOLDER, *OTHER_FOLDERS]
+    if area:
+        folders = [f"{top}/{cell.quad.name}/{cell.name}" for top in (OBJECTS, WS3_FOLDER) for cell in area.cells()]
     files = dict(_differing_files(before, after, folders))
-    others = {} if area else {path: status for path, status in files.items() if not bucket_of_file(path)}
+    others = {
+        path: status for path, status in files.items() if not (bucket_of_file(path) or path.startswith(WS3_FOLDER))
+    }
     objects = [change for change in object_changes(before, after, files) if area is None or area.holds(change.bucket)]
-    return Comparison(changes, unchanged, others, objects)
+    return Comparison(changes, unchanged, {} if area else others, objects, degree_changes(before, after, files))
 
 
 def _compare_cell(before: Path, after: Path, area: Area | None, cell: Cell) -> tuple[list[BucketChange], int]:

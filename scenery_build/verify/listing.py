@@ -80,7 +80,7 @@ def files_under(root: Path, folder: str) -> list[str]:
 
 
 def _folder(cell: Cell, top: str) -> str:
-    return Bucket(*cell).folder if top == TERRAIN else Bucket(*cell).objects_folder
+    return f"{top}/{cell.quad.name}/{cell.name}"
 
 
 def _cell_named(name: str) -> Cell | None:

@@ -23,6 +23,7 @@ from scenery_build.verify.report import FaultKind, VerifyReport
 from scenery_build.verify.rim import OTHER_TILE, OUR_TILE, SEA, UNJUDGED, TileMap
 from scenery_build.verify.seams import NO_SEAMS, Seams, joined, seams_of
 from scenery_build.verify.tile import LoadedTile, load_tile
+from scenery_build.verify.ws3 import check_ws3
 
 BATCH_TRIANGLES = 30_000
 # With fewer cells than this, each row of buckets is a task of its own, so that all cores have work.
@@ -80,6 +81,7 @@ def verify_folder(
     if judged:
         check_joins(SceneryFolders([folder]), others, judged, report)
     check_objects(folder, area, jobs, report)
+    check_ws3(folder, area, jobs, report)
     check_quad_files(folder, area, jobs, report)
     report.omissions = recorded_omissions(folder, area)
     report.faults.sort()

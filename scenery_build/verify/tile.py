@@ -6,6 +6,7 @@ from typing import NamedTuple
 from scenery_build.errors import InputError
 from scenery_build.formats import stg
 from scenery_build.formats.btg.read import BadIndexError, Btg, read_btg
+from scenery_build.formats.ws3.layout import TileId
 from scenery_build.geometry.geodesy import to_geodetic
 from scenery_build.geometry.grid import Bucket
 from scenery_build.settings.materials import known_materials
@@ -30,7 +31,7 @@ class LoadedTile(NamedTuple):
 
     bucket: Bucket
     files: list[TileFile]  # none if FlightGear draws sea here
-    whole: bool  # False if a file of its ground could not be read
+    whole: bool  # False if a file of its ground could not be read, or it has only World Scenery 3.0
     ours: bool = False  # this program wrote it
     joined_to: tuple[Bucket, ...] = ()  # other scenery's buckets, whose vertices it took
 
@@ -42,6 +43,11 @@ def load_tile(root: Path, bucket: Bucket, report: VerifyReport) -> LoadedTile:
         return LoadedTile(bucket, [], whole=False)
     ground = [entry for entry in listing.entries if entry.verb in (stg.BASE, stg.OBJECT)]
     if not any(entry.verb == stg.BASE for entry in ground):
+        if (root / TileId.at(0, *bucket).root_path).exists():
+            # World Scenery 3.0 is the only ground here, and is judged apart.
+            for entry in ground:
+                load_btg(root, name, bucket, entry, report)
+            return LoadedTile(bucket, [], whole=False)
         if ground or listing.ours or not listing.entries:
             report.add(
                 FaultKind.STG, *bucket.centre, name, f"there is no {stg.BASE}, so FlightGear draws only sea here"
