@@ -5,7 +5,7 @@ import shutil
 import struct
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 from xml.sax.saxutils import escape, quoteattr
@@ -45,8 +45,20 @@ class Reading(NamedTuple):
     overlap: float  # of the pieces of a very large polygon
 
 
+def vector_layers(file: InputFile) -> list[str | None]:
+    """The names of a GeoPackage's layers of shapes, which a raster has none of; [None] for any other file."""
+    if file.suffix != ".gpkg":
+        return [None]
+    names: list[str | None] = []
+    with file.on_disk() as path, suppress(fiona.errors.FionaError):
+        for name in fiona.listlayers(path):
+            with fiona.open(path, layer=name) as collection:
+                names += [name] * (collection.schema["geometry"] != "None")
+    return names
+
+
 @contextmanager
-def open_collection(file: InputFile) -> Iterator[Any]:
+def open_collection(file: InputFile, layer: str | None = None) -> Iterator[Any]:
     if file.suffix in (".dbf", ".shx", ".prj"):
         raise InputError(f"{file} is one part of a shapefile. Name its .shp.")
     with ExitStack() as stack:
@@ -63,9 +75,9 @@ def open_collection(file: InputFile) -> Iterator[Any]:
             path = Path(folder, file.name)
         try:
             with fiona.Env(SHAPE_RESTORE_SHX=lacks_index):
-                if file.suffix == ".gpkg" and len(fiona.listlayers(path)) > 1:
+                if file.suffix == ".gpkg" and not layer and len(fiona.listlayers(path)) > 1:
                     raise InputError(f"{file} has several layers. Save the one that you want to a file of its own.")
-                with fiona.open(path) as collection:
+                with fiona.open(path, layer=layer) as collection:
                     if "json" not in collection.schema["properties"].values():
                         yield collection
                         return

@@ -1,5 +1,6 @@
 """Shapefiles, GeoJSON and GDAL's other vector formats, in batches of valid geometry."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -139,9 +140,26 @@ class Vectors:
 
 
 @contextmanager
-def open_vectors(file: InputFile, options: IngestOptions) -> Iterator[Vectors]:
-    with open_collection(file) as collection:
+def open_vectors(file: InputFile, options: IngestOptions, layer: str | None = None) -> Iterator[Vectors]:
+    with open_collection(file, layer) as collection:
         yield Vectors(collection, file, options)
+
+
+def require_polygons(file: InputFile, notes: Notes, what: str) -> None:
+    """For a file that a user drew, once it is read: raises InputError if any of its features was passed over."""
+    # GDAL passes over a GeoJSON feature whose type is mistyped, and says nothing.
+    if file.suffix in (".geojson", ".json"):
+        with file.open() as stream:
+            try:
+                rows = json.load(stream).get("features", [])
+            except (ValueError, RecursionError) as error:
+                raise InputError(f"{file} is not valid JSON: {error}.") from None
+        for number, row in enumerate(rows, 1):
+            if not isinstance(row, dict) or row.get("type") != "Feature":
+                raise InputError(f'{file}, feature {number}: it must have "type": "Feature", spelled just so.')
+    for repair in notes.repairs:
+        if repair.code == "wrong-geometry":
+            raise InputError(f"{file}, {repair.where}: {what} must be a polygon, and this is {repair.detail}.")
 
 
 def _densified(ring: Floats) -> Floats:

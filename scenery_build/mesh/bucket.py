@@ -4,16 +4,16 @@ from operator import attrgetter
 
 import numpy as np
 
-from scenery_build.geometry.arrays import Ints
+from scenery_build.geometry.arrays import Floats, Ints
 from scenery_build.mesh.border import INNER_LATTICE, border_ring, facing_open_sea
-from scenery_build.mesh.budget import thinner_labellings
+from scenery_build.mesh.budget import Arrangement, fit_outlines
 from scenery_build.mesh.cut import cut_edges
 from scenery_build.mesh.drape import drape_segments
 from scenery_build.mesh.globe import on_globe
 from scenery_build.mesh.parts import parts_of
 from scenery_build.mesh.posts import posts_of, require_elevation
 from scenery_build.mesh.refine import refine_mesh
-from scenery_build.mesh.regions import Triangulation, corner_edge, flood_labels, triangulate, visible_edges
+from scenery_build.mesh.regions import Triangulation, flood_labels, triangulate
 from scenery_build.mesh.rim import take_rim_vertices
 from scenery_build.mesh.snap import snap_round
 from scenery_build.mesh.snap_grid import SIDE, SnapGrid
@@ -21,8 +21,8 @@ from scenery_build.model.mesh import SEA_MATERIAL, STILL_WATER, BucketMesh
 from scenery_build.model.scene import NO_LABEL, BucketScene, Heights, ShapedGround
 from scenery_build.settings.quality import Quality
 
-# Outlines may use this much of the triangle budget; the rest is kept for the shape of the ground.
-OUTLINE_SHARE = 0.75
+# Outlines may use this much of the triangle budget. The rest is always left for the shape of the ground.
+OUTLINE_SHARE = 0.9
 # The most that a flat face of level water falls below the curve of the Earth.
 GREATEST_SAG_M = 1.5
 # Room for the rounding of positions in the files.
@@ -36,26 +36,30 @@ def mesh_bucket(scene: BucketScene, ground: ShapedGround, quality: Quality) -> B
     appearances = sorted({label.appearance for label in scene.labels}, key=attrgetter("airport", "material", "texture"))
     number = {appearance: index for index, appearance in enumerate(appearances)}
     appearance_of_label = np.array([number[label.appearance] for label in scene.labels], np.int32)
-    mesh, appearance = _triangulate_outlines(
+    mesh, appearance, omissions = _triangulate_outlines(
         grid, scene, appearance_of_label, ground, max_error_m, quality.max_triangles * OUTLINE_SHARE
     )
 
-    is_water = np.array(
-        [appearance.material == SEA_MATERIAL or appearance.material in STILL_WATER for appearance in appearances]
-    )
+    is_water = np.array([each.material == SEA_MATERIAL or each.material in STILL_WATER for each in appearances])
     heights = ground.at(*grid.lonlat(mesh.points))
     posts = posts_of(grid, ground, max_error_m)
     require_elevation(grid, mesh, appearance, is_water, heights.height_m, posts, ground)
     is_cover = np.ones(len(appearances), bool)
     is_cover[appearance_of_label[[not label.is_cover for label in scene.labels]]] = False
     is_flat = is_water & (max_error_m > GREATEST_SAG_M)
-    done = refine_mesh(grid, mesh, appearance, heights.height_m, posts, is_flat, is_cover, quality.max_triangles)
+    limit = max(quality.max_triangles, len(appearance) + int(quality.max_triangles * (1 - OUTLINE_SHARE)))
+    done = refine_mesh(grid, mesh, appearance, heights.height_m, posts, is_flat, is_cover, limit)
+    if len(done.corners) + 1 >= limit and done.error_m > quality.max_error_m:
+        omissions.insert(0, f"the ground is within {done.error_m:.1f} m, not {quality.max_error_m:g} m")
+    if len(done.corners) > quality.max_triangles:
+        omissions.append(f"it has {len(done.corners):,} triangles all the same, to keep its water and main roads")
 
     added = ground.at(*grid.lonlat(done.points[len(mesh.points) :]))
     heights = Heights(*map(np.concatenate, zip(heights, added, strict=True)))
     surface = on_globe(grid, scene, done, heights, ground)
     parts, joined_to = parts_of(scene, surface, appearances), scene.rim.beyond if scene.rim else ()
-    return BucketMesh(scene.bucket, parts, done.error_m, tuple(scene.placements), joined_to=joined_to)
+    placements = tuple(scene.placements)
+    return BucketMesh(scene.bucket, parts, done.error_m, placements, joined_to=joined_to, omissions=tuple(omissions))
 
 
 def _triangulate_outlines(
@@ -65,8 +69,8 @@ def _triangulate_outlines(
     ground: ShapedGround,
     max_error_m: float,
     max_triangles: float,
-) -> tuple[Triangulation, Ints]:
-    """A triangulation that holds the visible outlines and no others, and the appearance of each triangle."""
+) -> tuple[Triangulation, Ints, list[str]]:
+    """A triangulation that holds the visible outlines and no others, each triangle's appearance, and what went."""
     inside = cut_edges(grid, scene.edges, scene.winding)
     ring = border_ring(grid, inside.touches, ground, max_error_m)
     parts, part_source = drape_segments(grid, inside.segments, scene.edges.draped[inside.source], ground, max_error_m)
@@ -74,26 +78,29 @@ def _triangulate_outlines(
     lone = np.concatenate([lone, lone], axis=1)
     if not (len(parts) or scene.landless):
         mesh = triangulate(ring, lone, grid.aspect)
-        return mesh, np.full(len(mesh.corners), appearance_of_label[np.flatnonzero(inside.winding > 0).max(initial=0)])
+        label = np.flatnonzero(inside.winding > 0).max(initial=0)
+        return mesh, np.full(len(mesh.corners), appearance_of_label[label]), []
 
-    segments, source = snap_round(np.concatenate([parts, lone, np.concatenate([ring, ring], axis=1)]), grid.top)
-    sides = np.full((len(parts) + len(lone) + len(ring), 2), NO_LABEL, np.int32)
-    sides[: len(parts)] = scene.edges.sides[inside.source[part_source]]
-    sides = sides[source]
-    mesh = triangulate(ring, segments, grid.aspect)
-    for label in thinner_labellings(mesh, scene.labels, sides, inside.winding):
-        appearance = appearance_of_label[label]
-        visible, visible_sides = visible_edges(mesh, appearance, sides)
-        if 2 * len(visible) <= max_triangles:
-            break
+    segments, source, sides = _snap(grid, parts, scene.edges.sides[inside.source[part_source]], lone, ring)
+    arrangement = Arrangement(triangulate(ring, segments, grid.aspect), segments, source, sides, inside.winding)
+    visible = fit_outlines(grid, arrangement, scene.labels, appearance_of_label, max_triangles)
 
-    winding = np.zeros(appearance_of_label.max() + 1, np.int64)
-    winding[appearance[corner_edge(mesh)[0]]] = 1
+    segments = visible.segments
     if scene.rim:
-        ring, visible = take_rim_vertices(ring, scene.rim, visible, visible_sides)
+        ring, segments = take_rim_vertices(ring, scene.rim, segments, visible.sides)
     for sea in scene.landless:
-        ring = facing_open_sea(grid, ring, sea, ground, visible.reshape(-1, 2))
-    mesh = triangulate(ring, np.concatenate([visible, lone]), grid.aspect)
-    return mesh, flood_labels(
-        mesh, np.concatenate([visible_sides, np.full((len(lone), 2), NO_LABEL, np.int32)]), winding
-    )
+        ring = facing_open_sea(grid, ring, sea, ground, segments.reshape(-1, 2))
+    segments, _, sides = _snap(grid, segments, visible.sides, lone, ring, visible.straightened)
+    mesh = triangulate(ring, segments, grid.aspect)
+    winding = np.zeros(appearance_of_label.max() + 1, np.int64)
+    winding[visible.corner_appearance] = 1
+    return mesh, flood_labels(mesh, sides, winding), visible.omissions
+
+
+def _snap(
+    grid: SnapGrid, segments: Floats, sides: Ints, lone: Floats, ring: Floats, suspects: Ints | None = None
+) -> tuple[Floats, Ints, Ints]:
+    """The segments snap-rounded among the lone points and the ring's, with the row and the sides of each."""
+    points = np.concatenate([lone, np.concatenate([ring, ring], axis=1)])
+    segments, source = snap_round(np.concatenate([segments, points]), grid.top, suspects)
+    return segments, source, np.concatenate([sides, np.full((len(points), 2), NO_LABEL, np.int32)])[source]

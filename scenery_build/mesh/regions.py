@@ -20,6 +20,7 @@ class Triangulation(NamedTuple):
     # The constraints on each edge, as a linked list. Link 2i is constraint i; 2i + 1 is the same, reversed.
     first_link: Ints  # (m, 3) int32, or -1
     next_link: Ints
+    pairs: Ints  # the two points of each constraint
 
 
 def triangulate(ring: Floats, segments: Floats, aspect: float) -> Triangulation:
@@ -38,7 +39,7 @@ def triangulate(ring: Floats, segments: Floats, aspect: float) -> Triangulation:
     edges = np.concatenate([hull, pairs[pairs[:, 0] != pairs[:, 1]]])
     mesher.insert_edges(edges.astype(np.uint32))  # type: ignore[call-overload]
     corners, neighbours = _without_outer(mesher.triangles_array(copy=False).view(np.int32).reshape(-1, 6))
-    return Triangulation(points, corners, neighbours, *_links(corners, pairs, len(points)))
+    return Triangulation(points, corners, neighbours, *_links(corners, pairs, len(points)), pairs)
 
 
 @kernel
@@ -133,27 +134,27 @@ def _flood_labels(
             link, sign = first_link[triangle, tried[triangle] - 1], 1
 
 
-def visible_edges(mesh: Triangulation, appearance: Ints, sides: Ints) -> tuple[Floats, Ints]:
-    """The edges between different appearances, and the folds: their segments, and what shows left and right."""
-    return _visible_edges(*mesh, appearance, sides[:, 0] == FOLD)
+def visible_edges(mesh: Triangulation, appearance: Ints, sides: Ints) -> tuple[Ints, Ints, Ints]:
+    """The constraints between different appearances, and the folds; one for each edge, in their own order.
+
+    Also what shows on the left and right of each, and how many of them meet at each point.
+    """
+    shown = _visible_edges(mesh.neighbours, mesh.first_link, mesh.next_link, appearance, sides[:, 0] == FOLD)
+    rows = np.flatnonzero(shown[:, 0] >= 0)
+    return rows, shown[rows], np.bincount(mesh.pairs[rows].ravel(), minlength=len(mesh.points))
 
 
 @kernel
-def _visible_edges(
-    points: Floats, corners: Ints, neighbours: Ints, first_link: Ints, next_link: Ints, appearance: Ints, is_fold: Bools
-) -> tuple[Floats, Ints]:
-    segments, appearances, count = np.empty((len(is_fold), 4)), np.empty((len(is_fold), 2), np.int32), 0
-    for triangle in range(len(corners)):
+def _visible_edges(neighbours: Ints, first_link: Ints, next_link: Ints, appearance: Ints, is_fold: Bools) -> Ints:
+    shown = np.full((len(is_fold), 2), -1, np.int32)
+    for triangle in range(len(neighbours)):
         for k in range(3):
             link, other = first_link[triangle, k], neighbours[triangle, k]
             if link < 0 or other < triangle:
                 continue
-            while link >= 0 and not is_fold[link >> 1]:
-                link = next_link[link]
-            if link >= 0 or appearance[triangle] != appearance[other]:
-                for end in range(2):
-                    for axis in range(2):
-                        segments[count, 2 * end + axis] = points[corners[triangle, (k + end) % 3], axis]
-                appearances[count, 0], appearances[count, 1] = appearance[triangle], appearance[other]
-                count += 1
-    return segments[:count], appearances[:count]
+            fold = link
+            while fold >= 0 and not is_fold[fold >> 1]:
+                fold = next_link[fold]
+            if fold >= 0 or appearance[triangle] != appearance[other]:
+                shown[link >> 1, link & 1], shown[link >> 1, 1 - (link & 1)] = appearance[triangle], appearance[other]
+    return shown

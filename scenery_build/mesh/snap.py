@@ -13,10 +13,14 @@ from scenery_build.runtime.kernels import kernel
 MAX_ROUNDS = 200
 
 
-def snap_round(segments: Floats, top: int) -> tuple[Floats, Ints]:
-    """The segments, split and bent, and the one that each came from. A lone point goes in as a segment of no length."""
+def snap_round(segments: Floats, top: int, suspects: Ints | None = None) -> tuple[Floats, Ints]:
+    """The segments, split and bent, and the one that each came from. A lone point goes in as a segment of no length.
+
+    If `suspects` are given, the other rows are already settled among themselves.
+    """
     source = np.arange(len(segments))
-    fresh = np.ones(len(segments), bool)
+    fresh = np.zeros(len(segments), bool)
+    fresh[slice(None) if suspects is None else suspects] = True
     squares = min(int(1.5 * math.sqrt(len(segments))) + 1, 1024)
     box = np.array([0.0, 0.0, SIDE, top])
     for _ in range(MAX_ROUNDS):

@@ -44,6 +44,9 @@ class Inputs(Hashable, Protocol):
     def finest_per_degree(self, kind: SourceKind) -> int:
         """The most rows to a degree in any raster; a guide to the size of windows, on which no result depends."""
 
+    def stored_blocks(self, kind: SourceKind, window: Window) -> list[Window]:
+        """Where any source has samples under the window. It reads none of them, so it is quick on a large one."""
+
     def sheets(self, kind: SourceKind, priority: int, window: Window) -> list[Sheet]:
         """The winner first."""
 

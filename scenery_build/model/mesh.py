@@ -73,3 +73,4 @@ class BucketMesh:
     placements: tuple[Placement, ...] = ()
     paths: tuple[Paths, ...] = ()
     joined_to: tuple[Bucket, ...] = ()  # the other scenery's buckets whose vertices its border has
+    omissions: tuple[str, ...] = ()  # what was given up to the triangle budget, in words

@@ -30,9 +30,10 @@ class Appearance(NamedTuple):
 
 class Label(NamedTuple):
     appearance: Appearance
-    # Over the triangle budget, the labels with the lowest value here go first. 0 is never given up.
+    # A path's rank plus one; over the triangle budget, the minor ranks go, lowest first. 0 for all else.
     expendable: int = 0
     is_cover: bool = False
+    min_area_m2: float = 0.0  # of land cover: a region that shows less than this joins its surroundings
 
 
 @dataclass(frozen=True)

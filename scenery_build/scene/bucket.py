@@ -42,7 +42,9 @@ def build(sources: MeshSources) -> BucketMesh:
 
 
 def summarise(mesh: BucketMesh) -> BucketSummary:
-    return BucketSummary(sum(len(part.triangles) for part in mesh.parts), round(mesh.error_m, 2))
+    return BucketSummary(
+        sum(len(part.triangles) for part in mesh.parts), round(mesh.error_m, 2), omissions=mesh.omissions
+    )
 
 
 @lru_cache(1)

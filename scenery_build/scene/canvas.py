@@ -15,6 +15,7 @@ from scenery_build.model.scene import (
     Edges,
     Label,
 )
+from scenery_build.settings.materials import STAND_INS
 
 
 class Canvas:
@@ -29,14 +30,14 @@ class Canvas:
         """`left` and `right` count from the first of `labels`; a negative one is nothing."""
         sides = np.stack([left, np.full(len(left), NO_LABEL) if right is None else right], axis=1)
         self._append(segments, np.where(sides < 0, NO_LABEL, sides + len(self.labels)), draped)
-        self.labels += labels
+        self.labels += map(_in_every_season, labels)
 
     def add_polygons(self, labels: list[Label], polygons: Geometries, *, draped: bool) -> None:
         """One for each label."""
         self.add(labels, *outlines(polygons), draped=draped)
 
-    def add_fold(self, segments: Floats) -> None:
-        self._append(segments, np.full((len(segments), 2), FOLD), False)
+    def add_fold(self, segments: Floats, *, draped: bool = False) -> None:
+        self._append(segments, np.full((len(segments), 2), FOLD), draped)
 
     def edges(self) -> Edges:
         return Edges(*map(np.concatenate, zip(*self._parts, strict=True)))
@@ -47,3 +48,8 @@ class Canvas:
         ends, turned = canonical(np.rint(segments[counts] * UNITS_PER_DEGREE).astype(np.int32))
         sides = sides[counts].astype(np.int32)
         self._parts.append((ends, np.where(turned[:, None], sides[:, ::-1], sides), np.full(len(ends), draped)))
+
+
+def _in_every_season(label: Label) -> Label:
+    material = STAND_INS.get(label.appearance.material)
+    return label._replace(appearance=label.appearance._replace(material=material)) if material else label

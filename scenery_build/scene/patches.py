@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
-import shapely
 
 from scenery_build.flatten.elevation import DemMosaic
 from scenery_build.flatten.influence import Precedence
+from scenery_build.flatten.patch_surfaces import rim_heights, sloping_surface, smooth_surface
 from scenery_build.flatten.shaping import Zone
 from scenery_build.geometry.grid import Box
 from scenery_build.geometry.segments import outlines
@@ -26,17 +26,24 @@ def patches_around(inputs: Inputs, box: Box) -> Features:
 
 
 def patch_zones(patches: Features, elevation: DemMosaic) -> list[Zone]:
-    """For those that set a height, and for water, which has to be level whether it is given a height or not."""
+    """For those that shape the ground, and for water, which has to be level whether it is given a height or not."""
     zones = []
-    for polygon, material, height_m in zip(patches.geometry, patches.material, patches.height_m.tolist(), strict=True):
+    for row, (polygon, material) in enumerate(zip(patches.geometry, patches.material, strict=True)):
+        height_m, slope_pct, smooth = float(patches.height_m[row]), float(patches.slope_pct[row]), patches.smooth[row]
         if np.isnan(height_m) and material == SEA_MATERIAL:
             height_m = 0.0
-        elif np.isnan(height_m) and material in STILL_WATER:
-            shore_m = elevation.heights_m(*shapely.get_coordinates(polygon).T)
-            height_m = float(np.nanmedian(shore_m)) if np.isfinite(shore_m).any() else np.nan
-        if not np.isnan(height_m):
-            zone = Zone.of(Precedence.PATCH, outlines(np.array([polygon]))[0], PATCH_BLEND_M)
-            zones.append(replace(zone, level_m=height_m))
+        elif np.isnan(height_m) and (smooth or slope_pct or material in STILL_WATER):
+            rim_lonlat, rim_m = rim_heights(polygon, elevation.heights_m)
+            height_m = float(np.median(rim_m)) if len(rim_m) else np.nan
+        if np.isnan(height_m):
+            continue
+        zone = Zone.of(Precedence.PATCH, outlines(np.array([polygon]))[0], PATCH_BLEND_M)
+        surface, reach = None, zone.reach.grown_m(1)
+        if smooth:
+            surface = smooth_surface(reach, polygon.centroid, rim_lonlat, rim_m)
+        elif slope_pct:
+            surface = sloping_surface(reach, polygon.centroid, height_m, slope_pct, float(patches.uphill_deg[row]))
+        zones.append(replace(zone, level_m=height_m, surface=surface))
     return zones
 
 
@@ -45,4 +52,4 @@ def draw_patches(canvas: Canvas, patches: Features, zones: list[Zone]) -> None:
     painted = patches[patches.material != ""]
     canvas.add_polygons([Label(Appearance(material)) for material in painted.material], painted.geometry, draped=True)
     for zone in zones:
-        canvas.add_fold(zone.edges)
+        canvas.add_fold(zone.edges, draped=zone.surface is not None)

@@ -9,6 +9,8 @@ from scenery_build.runtime.files import shipped
 
 Colour = tuple[int, int, int]
 UNKNOWN_COLOUR: Colour = (255, 0, 255)
+# FlightGear 2020.3 draws these blank white in winter, so another is written in their place.
+STAND_INS = {"Cemetery": "Greenspace"}
 
 
 @functools.cache

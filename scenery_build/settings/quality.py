@@ -11,6 +11,7 @@ Preset = Literal["draft", "normal", "fine"]
 _Error = Annotated[float, msgspec.Meta(ge=0.25, le=10_000)]
 _Triangles = Annotated[int, msgspec.Meta(ge=1_000)]
 _Tolerance = Annotated[float, msgspec.Meta(ge=0, le=200)]
+_Turn = Annotated[float, msgspec.Meta(ge=10, le=180)]
 _Area = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
 
 
@@ -20,7 +21,9 @@ class Quality(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     path_tolerance_m: _Tolerance
     shore_tolerance_m: _Tolerance
     landcover_tolerance_m: _Tolerance
+    landcover_max_turn_deg: _Turn
     landcover_min_area_m2: _Area
+    pond_min_area_m2: _Area
 
 
 class QualityOverrides(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -30,7 +33,9 @@ class QualityOverrides(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     path_tolerance_m: _Tolerance | None = None
     shore_tolerance_m: _Tolerance | None = None
     landcover_tolerance_m: _Tolerance | None = None
+    landcover_max_turn_deg: _Turn | None = None
     landcover_min_area_m2: _Area | None = None
+    pond_min_area_m2: _Area | None = None
 
     def resolved(self) -> Quality:
         preset = read_table(shipped("configs/quality.toml"), dict[str, Quality])[self.preset]

@@ -1,5 +1,6 @@
 """One level of land cover rasters, read as a grid of small class numbers."""
 
+from collections.abc import Container, Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -21,13 +22,20 @@ WATER_CLASS, FIRST_LAND_CLASS = 1, 2
 class ClassRaster:
     """Class 0 is no data. The land classes are `materials`, counted from FIRST_LAND_CLASS."""
 
-    def __init__(self, inputs: Inputs, level: Level, grid: SquareGrid) -> None:
+    def __init__(self, inputs: Inputs, level: Level, grid: SquareGrid, changes: Mapping[str, str] = {}) -> None:
+        """`changes` gives land classes, by their values as text, other materials than their legend's."""
         self._inputs, self._priority, self._grid = inputs, level.priority, grid
+        self._changes = changes
         self.materials: list[str] = []
         self._tables: dict[str, Array] = {}
 
-    def read(self, window: Window) -> Array | None:
-        """[row, column] of the grid's pixels in a window, or None where no file has any."""
+    def squares(self) -> Iterator[tuple[Window, Array]]:
+        """Each of the grid's windows where a file has any class, and its pixels, [row, column]."""
+        for window in self._grid.windows_with(self._inputs, SourceKind.LANDCOVER):
+            if (classes := self._read(window)) is not None:
+                yield window, classes
+
+    def _read(self, window: Window) -> Array | None:
         classes = None
         for sheet in self._inputs.sheets(SourceKind.LANDCOVER, self._priority, window):
             if sheet.source.name not in self._tables:
@@ -43,6 +51,14 @@ class ClassRaster:
             self.materials.append(material)
         return FIRST_LAND_CLASS + self.materials.index(material)
 
+    def made_of(self, classes: Array, materials: Container[str]) -> Bools:
+        """Which pixels have one of the materials."""
+        found = np.zeros(classes.shape, bool)
+        for number, material in enumerate(self.materials, FIRST_LAND_CLASS):
+            if material in materials:
+                found |= classes == number
+        return found
+
     def near_drawn_water(self, window: Window) -> Bools:
         """The pixels in the sea or in mapped lakes and rivers, or within SAME_WATER_M of them."""
         land, inland_water = self._drawn_outlines
@@ -56,7 +72,7 @@ class ClassRaster:
     def _table(self, legend: dict[int, str]) -> Array:
         table = np.zeros(NO_CLASS + 1, np.uint8)
         for value, material in legend.items():
-            table[value] = self.class_of(material)
+            table[value] = self.class_of(material if material in WATER else self._changes.get(str(value), material))
         return table
 
     @cached_property

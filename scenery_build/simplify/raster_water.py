@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-import numpy as np
 import shapely
 
-from scenery_build.geometry.arrays import Array, Bools, Geometries
+from scenery_build.geometry.arrays import Bools, Geometries
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
 from scenery_build.geometry.segments import areas_within
 from scenery_build.model.inputs import Inputs
@@ -26,24 +25,17 @@ class RasterWater:
         """Polygons of the water that no drawn shore accounts for."""
 
         def masks() -> Iterator[tuple[Window, Bools]]:
-            for window, classes in self._read():
+            for window, classes in self._raster.squares():
                 wet = classes == WATER_CLASS
                 if wet.any() and (wet := wet & ~self._raster.near_drawn_water(window)).any():
-                    dry_or_wet = wet + np.uint8(1)
-                    self._grid.merge_specks(window, dry_or_wet, self._quality.landcover_min_area_m2)
-                    yield window, dry_or_wet > 1
+                    yield window, self._grid.without_specks(window, wet, self._quality.pond_min_area_m2)
 
         return self._polygons(masks())
 
     def footprint(self) -> shapely.Geometry:
         """Where the level has any class."""
-        return shapely.union_all(self._polygons((window, classes > 0) for window, classes in self._read()))
+        return shapely.union_all(self._polygons((window, classes > 0) for window, classes in self._raster.squares()))
 
     def _polygons(self, masks: Iterable[tuple[Window, Bools]]) -> Geometries:
-        segments, sides, _ = self._grid.borders(masks, self._quality.landcover_tolerance_m)
+        segments, sides, _ = self._grid.borders(masks, self._quality)
         return areas_within(segments, sides[:, 0] > 0)
-
-    def _read(self) -> Iterator[tuple[Window, Array]]:
-        for window in self._grid.windows():
-            if (classes := self._raster.read(window)) is not None:
-                yield window, classes

@@ -1,21 +1,30 @@
 """The fixed world grid of squares on which pixels become outlines, so that no outline depends on the area built."""
 
+import math
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.geometry.arrays import Array, Floats, Ints
+from scenery_build.geometry.arrays import Array, Bools, Floats, Ints
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box, lon_scale
 from scenery_build.geometry.segments import canonical, joining
 from scenery_build.geometry.thinning import kept_in_plan, line_ends
+from scenery_build.model.inputs import Inputs
 from scenery_build.model.rasters import Lattice, Window
+from scenery_build.model.sources import SourceKind
+from scenery_build.settings.quality import Quality
 from scenery_build.simplify.pixels import merge_specks
-from scenery_build.simplify.trace import centred, eased, traced
+from scenery_build.simplify.trace import centre_chords, round_corners, smooth_arcs, trace_arcs
 
+# A corner is rounded from at most this many tolerances away, which moves it by about one.
+_CUT_TOLERANCES = 2.0
+E7 = 10_000_000  # the store's steps to a degree
 _MOST_PIXELS, _MOST_SAMPLES = 256, 1024  # along a square's side
-_LARGEST_SPECK = 4096  # pixels, which grow very narrow toward a pole
+# Pixels grow very narrow toward a pole, so these many are the most that a speck has, and that a blur is widened.
+_LARGEST_SPECK, _WIDEST_BLUR = 4096, 3.0
 
 
 class Borders(NamedTuple):
@@ -40,11 +49,19 @@ class SquareGrid:
         columns, rows = self._starts()
         return (self._window(column, row) for row in rows for column in columns)
 
+    def windows_with(self, inputs: Inputs, kind: SourceKind) -> list[Window]:
+        """Those of `windows` in which the store has any samples."""
+        columns, rows = self._starts()
+        found: set[tuple[int, int]] = set()
+        for block in inputs.stored_blocks(kind, self._whole()):
+            _, west, south, width, height = block.grown(self._margin * self._step)
+            found.update(product(_meeting(rows, south, height), _meeting(columns, west, width)))
+        return [self._window(column, row) for row, column in sorted(found)]
+
     @property
     def reach(self) -> Box:
         """Around all the windows."""
-        columns, rows = self._starts()
-        return Box(*self._window(columns[0], rows[0]).box[:2], *self._window(columns[-1], rows[-1]).box[2:])
+        return self._whole().box
 
     def sampled(self, values: Array) -> Array:
         """The sample at the middle of each pixel of a window."""
@@ -59,27 +76,63 @@ class SquareGrid:
         middle = float(window.lats[window.rows // 2])
         return self._step * METRES_PER_DEGREE * lon_scale(middle) / self.lattice.per_lon_degree
 
+    def pixels_at(self, window: Window, lon_e7: Ints, lat_e7: Ints) -> tuple[Ints, Ints]:
+        """The row and column of each position in a window, which must hold them."""
+        per_lon, per_lat, offset = self.lattice
+        half = round((0.5 - offset) * E7)
+        row, column = (lat_e7 * per_lat + half) // E7 - window.row, (lon_e7 * per_lon + half) // E7 - window.column
+        return row // self._step, column // self._step
+
+    def blur(self, window: Window, values: Array, sigma_m: float) -> Array:
+        """A float32 mean around each pixel, by nearly Gaussian weights."""
+        # The same in each degree of latitude, so that nearly all squares agree with their neighbours.
+        scale = lon_scale(math.floor(window.box.south + (window.box.north - window.box.south) / 2) + 0.5)
+        widening = min(self.lattice.per_lon_degree / (self.lattice.per_lat_degree * abs(scale)), _WIDEST_BLUR)
+        return _blur(values, sigma_m / self.pixel_m, widening * sigma_m / self.pixel_m)
+
+    def without_specks(self, window: Window, mask: Bools, min_area_m2: float) -> Bools:
+        """The mask, less its patches and holes of under this area."""
+        classes = mask + np.uint8(1)
+        self.merge_specks(window, classes, min_area_m2)
+        return np.asarray(classes > 1)
+
     def merge_specks(self, window: Window, classes: Array, min_area_m2: float) -> None:
         """In place, each patch of less than this area takes the class that it borders most."""
         pixel_m2 = max(self.pixel_m * self.pixel_width_m(window), 1.0)
         if (min_pixels := round(min(min_area_m2 / pixel_m2, _LARGEST_SPECK))) > 1:
             merge_specks(classes, min_pixels)
 
-    def borders(self, squares: Iterable[tuple[Window, Array]], tolerance_m: float) -> Borders:
+    def borders(self, squares: Iterable[tuple[Window, Array]], quality: Quality) -> Borders:
         """The smooth outlines of the classes, or of a mask, of each window, joined across the squares' sides."""
-        found = [Borders(np.empty((0, 4)), np.empty((0, 2), np.int64), np.empty((0, 2)))]
-        found += [self._trace(window, classes.view(np.uint8), tolerance_m) for window, classes in squares]
-        return _without_seams(Borders(*map(np.concatenate, zip(*found, strict=True))))
-
-    def _trace(self, window: Window, classes: Array, tolerance_m: float) -> Borders:
         inner = slice(self._margin, -self._margin)
-        points, arc, sides = traced(np.ascontiguousarray(classes[inner, inner]))
-        samples = (points + self._margin) * self._step + np.array([window.column, window.row])
+        parts: list[tuple[Floats, Ints, Ints]] = []
+        count = 0
+        for window, classes in squares:
+            points, arc, sides = trace_arcs(np.ascontiguousarray(classes.view(np.uint8)[inner, inner]))
+            corner = np.array([window.column, window.row]) // self._step + self._margin
+            parts.append((points + corner, arc + count, sides))
+            count += len(sides)
+        if not count:
+            return Borders(np.empty((0, 4)), np.empty((0, 2), np.int64), np.empty((0, 2)))
+
+        points, arc, sides = map(np.concatenate, zip(*parts, strict=True))
         ends = line_ends(arc)
-        lonlat = eased((samples + (self.lattice.offset - 0.5)) / self.lattice[:2], ends)
-        keep = kept_in_plan(lonlat, ends, max(tolerance_m, 0.4 * self.pixel_m))
-        segments, arc = joining(centred(lonlat, keep, ends), arc[keep])
-        return Borders(segments, sides[arc], lonlat)
+        # An arc starts at a pixel's corner, unless it is a loop that meets no other.
+        is_loop = (points[ends][::2] % 1).sum(axis=1) > 0
+        traced = smooth_arcs((points * self._step + (self.lattice.offset - 0.5)) / self.lattice[:2], arc, is_loop)
+        tolerance_m = max(quality.landcover_tolerance_m, 0.4 * self.pixel_m)
+        keep = kept_in_plan(traced, ends, tolerance_m)
+        lonlat, arc = centre_chords(traced, keep, ends), arc[keep]
+        if quality.landcover_max_turn_deg < 180:
+            reach_m = _CUT_TOLERANCES * tolerance_m
+            lonlat, arc = round_corners(lonlat, arc, is_loop, quality.landcover_max_turn_deg, reach_m)
+        segments, arc = joining(lonlat, arc)
+        return _without_seams(Borders(segments, sides[arc], traced))
+
+    def _whole(self) -> Window:
+        columns, rows = self._starts()
+        whole = Window(self.lattice, columns[0], rows[0], len(columns) * self._columns, len(rows) * self._rows)
+        return whole.grown(self._margin * self._step)
 
     def _starts(self) -> tuple[range, range]:
         _, column, row, columns, rows = Window.around(self.lattice, self._box)
@@ -90,6 +143,43 @@ class SquareGrid:
 
     def _window(self, column: int, row: int) -> Window:
         return Window(self.lattice, column, row, self._columns, self._rows).grown(self._margin * self._step)
+
+
+def step_for(lattice: Lattice, pixel_m: float) -> int:
+    """The samples to a pixel that come nearest this size, among those that divide a degree."""
+    wanted = pixel_m * lattice.per_lat_degree / METRES_PER_DEGREE
+    common = math.gcd(lattice.per_lon_degree, lattice.per_lat_degree)
+    return min((step for step in range(1, int(wanted) + 2) if common % step == 0), key=lambda step: abs(step - wanted))
+
+
+def points_within(lonlat: Floats, box: Box) -> int:
+    """How many lie in the box, whose east and north sides are left out."""
+    lon, lat = lonlat[:, 0], lonlat[:, 1]
+    return int(np.count_nonzero((lon >= box.west) & (lon < box.east) & (lat >= box.south) & (lat < box.north)))
+
+
+def _blur(values: Array, sigma_rows: float, sigma_columns: float) -> Array:
+    """Repeated sums of three, each of which adds 2/3 of its stride squared to the variance.
+
+    The rows are taken as one long line, which is quicker. Only the margin feels that they wrap round.
+    """
+    total, spare, passes = values.astype(np.float32).ravel(), np.empty(values.size, np.float32), 0
+    for sigma, unit in ((sigma_rows, values.shape[1]), (sigma_columns, 1)):
+        variance, stride = sigma**2, 1
+        while variance > 1 / 3:
+            shift = stride * unit
+            spare[:shift] = total[:shift]
+            np.add(total[shift:], total[:-shift], out=spare[shift:])
+            spare[:-shift] += total[shift:]
+            total, spare, passes, variance = spare, total, passes + 1, variance - 2 / 3 * stride**2
+            stride = max(1, min(2 * stride, int(math.sqrt(max(variance, 0)))))
+    total *= 3.0**-passes
+    return total.reshape(values.shape)
+
+
+def _meeting(starts: range, first: int, count: int) -> range:
+    """The starts of those squares that share some of these rows or columns."""
+    return starts[max((first - starts.start) // starts.step, 0) : (first + count - 1 - starts.start) // starts.step + 1]
 
 
 @cache

@@ -5,13 +5,16 @@ import math
 import numpy as np
 
 from scenery_build.geometry.arrays import Array, Bools, Floats, Ints
+from scenery_build.geometry.geodesy import lon_scales
+from scenery_build.geometry.grid import METRES_PER_DEGREE
 from scenery_build.runtime.kernels import kernel
 
-_EASING_STEPS, _PULL, _PUSH = 6, 0.63, -0.67
+_SMOOTHING_STEPS, _PULL, _PUSH = 6, 0.63, -0.67
+_ROUNDINGS = 2
 
 
 @kernel
-def traced(classes: Array) -> tuple[Floats, Ints, Ints]:
+def trace_arcs(classes: Array) -> tuple[Floats, Ints, Ints]:
     """Points in pixels from the grid's south-west corner, the arc of each, and each arc's left and right classes.
 
     An arc runs between corners where three classes meet, through the middles of the pixels' sides, which takes the
@@ -81,24 +84,53 @@ def _first_way(ways: int) -> int:
     return 0 if ways & 1 else 1 if ways & 2 else 2 if ways & 4 else 3
 
 
-@kernel
-def eased(points: Floats, ends: Bools) -> Floats:
+def smooth_arcs(points: Floats, arc: Ints, is_loop: Bools) -> Floats:
     """Irons out what is left of the stairs. A push follows each pull toward the neighbours, lest it shrink."""
-    points = points.copy()
-    for step in range(_EASING_STEPS):
-        share = _PUSH if step % 2 else _PULL
-        for axis in range(2):
-            before = 0.0
-            for i in range(len(points)):
-                here = points[i, axis]
-                if not ends[i]:
-                    points[i, axis] += share * ((before - here) + (points[i + 1, axis] - here)) / 2
-                before = here
-    return points
+    before, after = _neighbours(arc, is_loop)
+    place = points[:, 0] + 1j * points[:, 1]
+    for step in range(_SMOOTHING_STEPS):
+        place += (_PUSH if step % 2 else _PULL) / 2 * ((place[before] - place) + (place[after] - place))
+    return np.column_stack([place.real, place.imag])
+
+
+def round_corners(
+    points: Floats, arc: Ints, is_loop: Bools, max_turn_deg: float, reach_m: float
+) -> tuple[Floats, Ints]:
+    """Cuts each corner that turns by more than this, and again those that the cuts leave. Returns the arcs too.
+
+    The points are degrees. A cut starts at most `reach_m` from its corner.
+    """
+    for _ in range(_ROUNDINGS):
+        arms = [points[neighbour] - points for neighbour in _neighbours(arc, is_loop)]
+        scale = np.column_stack([lon_scales(points[:, 1]), np.ones(len(arc))]) * METRES_PER_DEGREE
+        back, ahead = (arm * scale for arm in arms)
+        lengths = np.hypot(*back.T), np.hypot(*ahead.T)
+        straightness = -(back[:, 0] * ahead[:, 0] + back[:, 1] * ahead[:, 1])
+        sharp = straightness < math.cos(math.radians(max_turn_deg)) * lengths[0] * lengths[1]
+        if not sharp.any():
+            break
+        cuts = [
+            points + arm * (sharp * np.minimum(0.27, reach_m / np.maximum(length, 1e-30)))[:, None]
+            for arm, length in zip(arms, lengths, strict=True)
+        ]
+        # A loop's first point is its last too, and takes only the later end of its cut.
+        kept = np.column_stack([sharp & np.append(False, arc[1:] == arc[:-1]), np.ones(len(arc), bool)])
+        points, arc = np.stack(cuts, axis=1)[kept], np.repeat(arc, kept.sum(axis=1))
+    return points, arc
+
+
+def _neighbours(arc: Ints, is_loop: Bools) -> tuple[Ints, Ints]:
+    """The point before and after each. The ends of an arc that is no loop are their own, so they never move."""
+    before, after = np.arange(len(arc)) - 1, np.arange(len(arc)) + 1
+    first = np.flatnonzero(np.diff(arc, prepend=-1))
+    last, loops = np.append(first, len(arc))[1:] - 1, is_loop[arc[first]]
+    for end in (first, last):
+        before[end], after[end] = np.where(loops, last - 1, end), np.where(loops, first + 1, end)
+    return before, after
 
 
 @kernel
-def centred(points: Floats, keep: Bools, ends: Bools) -> Floats:
+def centre_chords(points: Floats, keep: Bools, ends: Bools) -> Floats:
     """The kept points, moved so that each chord runs through the middle of its stretch and not along its inside."""
     kept = np.flatnonzero(keep)
     moved, push, weight = np.empty((len(kept), 2)), np.zeros((len(kept), 2)), np.zeros(len(kept))

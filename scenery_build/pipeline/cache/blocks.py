@@ -26,9 +26,13 @@ class BlockCache:
         columns, rows = (range(number * _INDEX_SIDE, (number + 1) * _INDEX_SIDE) for number in (column, row))
         return self._store.block_places(kind, lattice, columns, rows)
 
+    def holds(self, kind: SourceKind, lattice: Lattice, place: Place) -> bool:
+        """Whether any source has a block there."""
+        return place in self._stored(kind, lattice, place[0] // _INDEX_SIDE, place[1] // _INDEX_SIDE)
+
     def at(self, kind: SourceKind, lattice: Lattice, places: Iterable[Place]) -> dict[Place, Stack]:
         """Every source's block at each of some neighbouring places, where there is any."""
-        found = {p for p in places if p in self._stored(kind, lattice, p[0] // _INDEX_SIDE, p[1] // _INDEX_SIDE)}
+        found = {place for place in places if self.holds(kind, lattice, place)}
         missing = [place for place in found if (kind, lattice, place) not in self._stacks]
         # One query for each side of Greenwich, so that none spans the globe from one side of 180 degrees to the other.
         for side in filter(None, ([p for p in missing if p[0] < 0], [p for p in missing if p[0] >= 0])):

@@ -81,6 +81,13 @@ class RecordingReader:
     def finest_per_degree(self, kind: SourceKind) -> int:
         return max((lattice.per_lat_degree for lattice in self._worker.lattices[kind]), default=0)
 
+    def stored_blocks(self, kind: SourceKind, window: Window) -> list[Window]:
+        return [
+            place.shifted(shift)
+            for place, shift in (window.blocks() if self._reading(kind, window.box) else ())
+            if self._worker.blocks.holds(kind, window.lattice, (place.column // BLOCK_SIDE * BLOCK_SIDE, place.row))
+        ]
+
     def sheets(self, kind: SourceKind, priority: int, window: Window) -> list[Sheet]:
         sheets: dict[str, Sheet] = {}
         shape = window.rows, window.columns
