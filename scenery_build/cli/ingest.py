@@ -81,17 +81,22 @@ def coastline(**arguments: Any) -> None:
 
 
 @ingest.command()
-@click.option("--legend", metavar="NAME|FILE", help="nlcd, glcc, worldcover, corine, igbp or your own. [default: nlcd]")
+@click.option(
+    "--legend",
+    metavar="NAME|FILE",
+    help="nlcd, glcc, worldcover, corine, igbp or your own. [default: by file name, else nlcd]",
+)
 @_priority_option
 @_bounds_option
 @_placement_options
 @_source_options
 def landcover(**arguments: Any) -> None:
-    """Rasters of land cover classes.
+    """Rasters of land cover classes, or polygons with a material or a class.
 
     \b
     Example:
       scenery-build ingest landcover --legend worldcover downloads/worldcover/
+      scenery-build ingest landcover my-woods.geojson
     """
     _run("landcover", **arguments)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.raster.files import raster_datasets
-from scenery_build.ingest.raster.landcover import read_landcover as read_class_raster
+from scenery_build.ingest.raster.landcover import read_class_raster
 from scenery_build.ingest.report import Notes
 from scenery_build.model.features import Features
 from scenery_build.model.rasters import Block

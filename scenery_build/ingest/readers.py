@@ -52,11 +52,9 @@ def reader_for(kind: SourceKind, options: IngestOptions, jobs: int = 1) -> Sourc
 
             return SourceReader(raster_datasets, read_dem, "raster")
         case SourceKind.LANDCOVER:
-            from scenery_build.ingest.raster.files import raster_datasets
-            from scenery_build.ingest.raster.landcover import read_landcover
-            from scenery_build.settings.legends import DEFAULT, load_legend
+            from scenery_build.ingest.landcover import landcover_datasets, possible_legends, read_landcover
 
-            return SourceReader(raster_datasets, read_landcover, "raster", load_legend(options.legend or DEFAULT))
+            return SourceReader(landcover_datasets, read_landcover, "raster or polygons", possible_legends(options))
         case SourceKind.AIRPORTS:
             from scenery_build.ingest.airports import airport_datasets, read_airports
 

@@ -52,9 +52,11 @@ STORED_STAGES = {
     for stage in (
         # Neighbours read one another's shores and soundings. The other results are large, and serve one sector.
         StoredStage("shores", "simplify.shores:shores", ("quality", "inland"), kept_at_hand=128),
-        StoredStage("outlines", "simplify.outlines:outlines", ("quality", "inland")),
+        StoredStage("outlines", "simplify.outlines:outlines", ("quality", "inland", "landcover")),
         StoredStage("soundings", "flatten.lakes:soundings", ("quality", "inland"), kept_at_hand=128),
-        StoredStage("scene", "scene.sector:sector_scene", ("quality", "inland", "airports", "structure_tables")),
+        StoredStage(
+            "scene", "scene.sector:sector_scene", ("quality", "inland", "landcover", "airports", "structure_tables")
+        ),
     )
 }
 BUCKET_STAGES = {

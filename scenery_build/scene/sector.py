@@ -108,7 +108,7 @@ def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
     paths = path_network(inputs, drawn.lines, box, elevation, shaping, drainage)
     shaping = replace(shaping, ribbons=paths.shaping_ribbons(box))
 
-    draw_land(canvas, drawn)
+    draw_land(canvas, inputs, box, drawn.covers)
     draw_disused(canvas, around, box)
     draw_paths(canvas, drawn.lines, paths.streams)
     draw_water(canvas, [area for area in waters if area.zone.precedence != Precedence.SEA])

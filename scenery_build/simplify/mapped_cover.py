@@ -11,7 +11,7 @@ from scenery_build.model.cover import Cover
 from scenery_build.model.features import Layer
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.scene import SNAP_REACH_DEG
-from scenery_build.settings.landcover import CoverSource, LandCoverSettings
+from scenery_build.settings.landcover import CoverSource
 from scenery_build.simplify.cliffs import CLIFF_MATERIAL
 from scenery_build.simplify.polygons import simplified_polygons
 
@@ -45,7 +45,7 @@ def mapped_covers(inputs: Inputs, box: Box, order: tuple[str, ...], rasters: lis
     own = inputs.features([Layer.COVER], around)
     for name, is_classed in ((CoverSource.CLASS_POLYGONS, True), (CoverSource.DRAWN_POLYGONS, False)):
         if len(some := own[(own.kind != "") == is_classed]):
-            materials = np.array([*map(LandCoverSettings().materials.get, some.kind, some.material)])
+            materials = np.array([*map(inputs.settings.landcover.materials.get, some.kind, some.material)])
             # Each polygon has a rank of its own, but a run of them in one material needs only one label.
             rows = np.lexsort([materials, some.rank])
             some, materials = some[rows], materials[rows]

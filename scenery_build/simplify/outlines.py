@@ -12,7 +12,7 @@ from scenery_build.model.features import Layer
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.sectors import Sector
 from scenery_build.model.sources import SourceKind, StageSummary
-from scenery_build.settings.landcover import CoverSource, LandCoverSettings
+from scenery_build.settings.landcover import CoverSource
 from scenery_build.simplify.bridges import with_whole_bridges
 from scenery_build.simplify.cliffs import steep_ground
 from scenery_build.simplify.lines import Lines, simplified_lines, whole_pin_squares
@@ -34,7 +34,7 @@ class Outlines:
 
 def outlines(inputs: Inputs, sector: Sector) -> Outlines:
     """Each source of land cover by itself; the scene lays them over one another."""
-    box, settings = sector.box, LandCoverSettings()
+    box, settings = sector.box, inputs.settings.landcover
     levels, order = inputs.levels(SourceKind.LANDCOVER, box), settings.order
     rasters, grid = [RasterCover(inputs, level, box) for level in reversed(levels)], town_grid(box)
 

@@ -11,7 +11,7 @@ from scenery_build.geometry.segments import dilated
 from scenery_build.model.cover import Cover
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.rasters import Level, Window
-from scenery_build.settings.landcover import CoverSource, LandCoverSettings
+from scenery_build.settings.landcover import CoverSource
 from scenery_build.simplify.class_raster import FIRST_LAND_CLASS, WATER_CLASS, ClassRaster, shore_pixels
 from scenery_build.simplify.pixels import fill_from_nearest
 from scenery_build.simplify.squares import SquareGrid, points_within, step_for
@@ -50,7 +50,7 @@ class RasterCover:
         self._shows_detail = sample_m <= _COARSE_PIXEL_M
         margin = max(2 * shore_pixels(step * sample_m) + 4, _MARGIN if sample_m < 2 * self._vote_m else 0)
         self._grid = SquareGrid(level.lattice, box, margin, step)
-        self._raster = ClassRaster(inputs, level, self._grid, LandCoverSettings().materials)
+        self._raster = ClassRaster(inputs, level, self._grid, inputs.settings.landcover.materials)
 
     @property
     def road_reach(self) -> Box:

@@ -1,18 +1,25 @@
 """Land cover: which source shows where, and in what shapes."""
 
+import json
+
 import numpy as np
+import pytest
+import shapely
 from hypothesis import assume, given
 from hypothesis.extra.numpy import array_shapes, arrays
 from hypothesis.strategies import floats, integers
 from scipy import ndimage
 from shapely import LineString, box
 
+from scenery_build.errors import SettingsError
 from scenery_build.geometry.segments import enclosed, joining
 from scenery_build.geometry.thinning import line_ends
+from scenery_build.pipeline import plan
+from scenery_build.settings.project import load_project
 from scenery_build.simplify.pixels import merge_specks
 from scenery_build.simplify.trace import round_corners, smooth_arcs, trace_arcs
 from tests.support.cli import run
-from tests.support.regions import Region
+from tests.support.regions import Region, contents, noise
 
 grids = arrays(np.uint8, array_shapes(min_dims=2, max_dims=2, max_side=14), elements=integers(0, 3))
 
@@ -85,3 +92,147 @@ def test_the_finer_of_two_rasters_wins(tmp_path):
     region.built()
     found = region.material([-1500, -1500, 1500, 1500], [0, 2000, 0, 2000])
     assert list(found) == ["DeciduousForest", "DeciduousForest", "Lake", "DryCrop"]
+
+
+@pytest.mark.parametrize(("per_degree", "side_m"), [(3600, 300), (240, 900)])
+def test_a_square_of_pixels_is_rounded_and_a_speck_merges_away(tmp_path, per_degree, side_m):
+    def classes(east, north):
+        is_square = np.maximum(abs(east), abs(north)) < side_m / 2
+        return np.where(is_square, 82, np.where(np.hypot(east - 1500, north - 1500) < 50, 52, 41))
+
+    region = flat_region(tmp_path)
+    region.cover(classes, per_degree=per_degree)
+    region.built()
+    outline = shapely.convex_hull(shapely.multipoints(np.column_stack(region.vertices("DryCrop")[:2])))
+    sides = np.diff(shapely.get_coordinates(outline), axis=0) @ (1, 1j)
+    assert np.degrees(abs(np.angle(sides / np.roll(sides, 1)))).max() < 60
+    assert outline.area == pytest.approx(side_m**2, rel=0.35)
+    assert region.material(1500, 1500) == "DeciduousForest"
+
+
+USES = {
+    "Sand": {"natural": "beach"},
+    "GolfCourse": {"leisure": "golf_course"},
+    "Industrial": {"landuse": "industrial"},
+    "OpenMining": {"landuse": "quarry"},
+    "Greenspace": {"leisure": "park"},
+    "Vineyard": {"landuse": "vineyard"},
+    "Glacier": {"natural": "glacier"},
+    "Airport": {"aeroway": "aerodrome"},
+    "MixedForest": {"landuse": "forest"},
+}
+
+
+@pytest.mark.parametrize(("per_degree", "forest", "town"), [(3600, "DryCrop", "DryCrop"), (240, "MixedForest", "Town")])
+def test_what_says_more_wins_over_a_fine_raster_and_all_over_a_coarse_one(tmp_path, per_degree, forest, town):
+    region = flat_region(tmp_path)
+    region.cover(lambda east, north: np.full(east.shape, 82), per_degree=per_degree)
+    east = -1600 + 400 * np.arange(len(USES))
+    plots = [(tags, box(x - 150, 1000, x + 150, 1300)) for x, tags in zip(east, USES.values(), strict=True)]
+    hairpins = LineString([(1000 + 500 * (turn % 2), -1500 + 25 * turn) for turn in range(40)])
+    graves = {"landuse": "cemetery"}, box(0, 0, 200, 200)
+    region.draw(*plots, graves, *streets(-1500, -1500, -500, -500), ({"highway": "residential"}, hairpins))
+    region.built()
+    assert list(region.material(east, 1150)) == [*list(USES)[:-1], forest]
+    # FlightGear has no Cemetery in winter.
+    assert list(region.material([100, -960, 1250], [100, -960, -1000])) == ["Greenspace", town, "DryCrop"]
+
+
+def test_the_project_file_changes_the_order_and_a_class_or_a_material(tmp_path):
+    region = flat_region(tmp_path)
+    region.cover(lambda east, north: np.where(east < 0, 41, 82))
+    region.draw(({"landuse": "forest"}, box(500, 0, 900, 400)), ({"leisure": "golf_course"}, box(500, 900, 900, 1300)))
+    places = [-1000, 1500, 700, 700], [0, 0, 200, 1100]
+    region.tile()
+    assert list(region.material(*places)) == ["DeciduousForest", "DryCrop", "DryCrop", "GolfCourse"]
+    build_with(region, '[landcover]\nmaterials = { 41 = "scrub", GolfCourse = "Grass" }')
+    assert list(region.material(*places)) == ["Scrub", "DryCrop", "DryCrop", "Grass"]
+    order = ["MixedForest", "drawn polygons", "class polygons", "fine rasters", "land use", "coarse rasters"]
+    build_with(region, f"[landcover]\norder = {json.dumps(order)}")
+    assert list(region.material(*places)) == ["DeciduousForest", "DryCrop", "MixedForest", "DryCrop"]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ('order = ["Sand"]', 'a place for "drawn polygons"'),
+        ('order = ["fine raster"]', "one of the sources: drawn polygons"),
+        ('materials = { 52 = "Scrb" }', "did you mean Scrub"),
+        ('materials = { Marsh = "Lake" }', "Lake is water"),
+    ],
+)
+def test_bad_settings_name_the_remedy(tmp_path, line, words):
+    (tmp_path / "own.toml").write_text(f"[landcover]\n{line}\n")
+    with pytest.raises(SettingsError, match=words):
+        load_project(tmp_path / "own.toml")
+
+
+def test_a_developed_strip_goes_only_where_we_draw_its_road(tmp_path):
+    def classes(east, north):
+        return np.where((abs(abs(north - 600) - 500) < 45) | (north < -800), 22, 42)
+
+    region = flat_region(tmp_path)
+    region.cover(classes)
+    region.draw(({"highway": "primary"}, LineString([(-2000, 100), (2000, 100)])), *streets(-1800, -1800, 1800, -840))
+    region.built()
+    assert set(region.material(np.arange(-1500, 1500, 70), [[80], [120]]).ravel()) == {"EvergreenForest"}
+    assert list(region.material(30, [100, 1100, -870, -1400])) == ["Road", "Town", "Town", "Town"]
+
+
+def test_bare_ground_is_beach_on_a_shore_and_a_cliff_is_rock(tmp_path):
+    region = Region(tmp_path, reach_m=2000)
+    region.dem(lambda east, north: 5 + np.clip(2 * (north - 1000), 0, 400), per_degree=3600)
+    region.land(box(-1800, -1000, 1800, 1800))
+    region.cover(lambda east, north: np.select([north < -1000, (north < -950) | (abs(north) < 200)], [11, 31], 42))
+    region.built()
+    found = region.material(0, [-980, -600, 0, 1100, 1400])
+    assert list(found) == ["Sand", "EvergreenForest", "BarrenCover", "Rock", "EvergreenForest"]
+
+
+def test_slivers_between_land_uses_close_but_a_narrow_beach_stays(tmp_path):
+    region = flat_region(tmp_path)
+    meadows = [({"landuse": "meadow"}, box(*sides)) for sides in ((-900, -900, 900, -400), (-900, 400, 900, 900))]
+    fields = [({"landuse": "farmland"}, box(x, -400, x + 896, 400)) for x in (-900, 4)]
+    region.draw(*meadows, *fields, ({"natural": "beach"}, box(-500, 600, 500, 608)))
+    region.built()
+    assert list(region.material(0, [0, 604, 1200])) == ["DryCrop", "Sand", "Default"]
+
+
+def test_an_airfield_is_grass_within_its_boundary(tmp_path):
+    region = flat_region(tmp_path)
+    region.cover(lambda east, north: np.full(east.shape, 24))
+    region.runway((-600, 0), (600, 0), 328)
+    corners = [region.degrees(*corner)[::-1] for corner in ((-1500, -700), (1500, -700), (1500, 700), (-1500, 700))]
+    rows = [f"{code} {lat:.7f} {lon:.7f}" for code, (lat, lon) in zip((111, 111, 111, 113), corners, strict=True)]
+    apt = region.path("apt.dat")
+    apt.write_text(apt.read_text().replace("\n99\n", "\n".join(["", "130 Fence", *rows, "99", ""])))
+    region.ingest("airports", apt)
+    region.built()
+    assert list(region.material([-1400, 0, 0], [0, 650, 750])) == ["Airport", "Airport", "Urban"]
+
+
+def test_a_makers_polygons_lie_over_all_cover_and_under_roads_and_water(tmp_path):
+    region = flat_region(tmp_path)
+    region.cover(lambda east, north: np.full(east.shape, 82))
+    road, pond = LineString([(-1500, 0), (1500, 0)]), box(300, 300, 500, 500)
+    golf = box(-900, -900, 900, -300)
+    region.draw(({"highway": "primary"}, road), ({"natural": "water"}, pond), ({"leisure": "golf_course"}, golf))
+    own = [(box(-600, -600, 600, 600), {"material": "lava"}), (box(-110, 190, -90, 210), {"material": "Sand"})]
+    region.ingest("landcover", region.geojson("own.geojson", *((region.in_degrees(s), row) for s, row in own)))
+    survey = [region.in_degrees(box(-1200, south, 1200, south + 1000)) for south in (-1600, 900)]
+    region.ingest("landcover", region.shapefile("survey.shp", survey, rows=[{"Code_18": "311"}, {"Code_18": "512"}]))
+    region.built()
+    found = region.material([0, 0, 400, -100, 0, 0, 0, 0], [100, 0, 400, 200, -400, -800, -1200, 1400])
+    assert list(found) == ["Lava", "Road", "Lake", "Sand", "Lava", "GolfCourse", "DeciduousForest", "Lake"]
+
+
+def test_every_source_of_cover_gives_a_bucket_the_same_bytes_alone(tmp_path, monkeypatch):
+    region = Region(tmp_path, 10.25, 45.125, reach_m=1500)
+    region.dem(lambda east, north: 300 + 250 * np.sin(east / 130) * (abs(north) < 300), per_degree=3600)
+    region.cover(lambda east, north: np.select([north < 0, noise(east.shape, 1) + np.sin(east / 90) > 0], [0, 22], 41))
+    region.draw(*streets(-700, -1200, 700, -400), ({"highway": "primary"}, LineString([(-1400, 700), (1400, 900)])))
+    region.built()
+    assert all(len(region.vertices(material)[0]) for material in ("Rock", "Town", "DeciduousForest"))
+    monkeypatch.setattr(plan, "_SECTOR_VERTICES", 1)
+    region.tile(out=tmp_path / "split")
+    assert contents(tmp_path / "split" / "Terrain") == contents(region.out / "Terrain")

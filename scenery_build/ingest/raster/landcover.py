@@ -28,7 +28,7 @@ _VALUES_NAMED, _NAMES_LISTED = 12, 60
 _NAMES_WATER = re.compile(r"\b(water|lakes?|wasser|eaux?|agua)\b", re.IGNORECASE)
 
 
-def read_landcover(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes) -> Iterator[Block]:
+def read_class_raster(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes) -> Iterator[Block]:
     label, stated = str(files[0]), options.legend or legend_implied_by(files[0].name)
     name = stated or DEFAULT
     legend = load_legend(name)
