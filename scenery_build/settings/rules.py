@@ -79,7 +79,7 @@ class Rules(msgspec.Struct, forbid_unknown_fields=True):
 
 def load_rules(path: Path | None = None) -> Rules:
     """A user's rules, or ours. The attributes that a user's file does not mention are read as in ours."""
-    ours = read_table(shipped("configs/osm.toml"), Rules)
+    ours = _shipped_rules()
     if path is None:
         return ours
     rules = read_table(path, Rules)
@@ -87,6 +87,11 @@ def load_rules(path: Path | None = None) -> Rules:
         raise SettingsError(f"{path} has no [[point]], [[line]] or [[area]] rule.")
     rules.attributes = ours.attributes | rules.attributes
     return rules
+
+
+@functools.cache
+def _shipped_rules() -> Rules:
+    return read_table(shipped("configs/osm.toml"), Rules)
 
 
 def material_named(name: str) -> str:

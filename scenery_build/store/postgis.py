@@ -29,6 +29,7 @@ _NAMESPACE = "scenery"
 _WRITE_LOCK = int.from_bytes(b"scenery")
 _CONNECT_TIMEOUT_S = "20"
 _GROWTH_TO_ANALYSE = 1.1
+_ROWS_TO_INDEX_AFTERWARDS = 2_000
 _VIEW_ATTRIBUTES = {
     "name": "text",
     "material": "text",
@@ -180,9 +181,18 @@ def _cursor(connection: Connection) -> psycopg.Cursor[Any]:
 
 
 class _PostgisLoader(Loader):
+    """The first large load of a table sets its indexes aside, since building them afterwards is far quicker."""
+
+    def __init__(self, connection: Connection, table: Table) -> None:
+        super().__init__(connection, table)
+        self._index_definitions: list[str] = []
+
     def _insert(
         self, target: str, fids: range, columns: Mapping[str, Iterable[Any]], wkb: list[bytes], boxes: Floats
     ) -> None:
+        # Readers must wait for a table without its indexes, so one that had rows keeps them.
+        if self.first_fid == 1 and fids.start <= _ROWS_TO_INDEX_AFTERWARDS < fids.stop:
+            self._take_indexes()
         # In binary, a geometry is its WKB; it takes the column's SRID.
         types = [self.table.c[name].type.compile(self.connection.dialect).lower() for name in ("fid", *columns)]
         with _cursor(self.connection).copy(f"COPY {target} FROM STDIN (FORMAT BINARY)".encode()) as copy:
@@ -190,7 +200,17 @@ class _PostgisLoader(Loader):
             for row in zip(fids, *columns.values(), wkb, strict=True):
                 copy.write_row(row)
 
+    def _take_indexes(self) -> None:
+        listing = f"""SELECT indexrelid::regclass::text, pg_get_indexdef(indexrelid) FROM pg_index
+            WHERE indrelid = '{_NAMESPACE}.{self.table.name}'::regclass AND NOT indisunique"""
+        for name, definition in _cursor(self.connection).execute(listing.encode()).fetchall():
+            if name in {index.name for index in self.table.indexes} | {f"idx_{self.table.name}_geom"}:
+                self.connection.exec_driver_sql(f"DROP INDEX {name}")
+                self._index_definitions.append(definition)
+
     def finish_loading(self) -> None:
+        for definition in self._index_definitions:
+            self.connection.exec_driver_sql(definition)
         # The planner needs statistics at once, where autovacuum would gather them within a minute.
         if self.next_fid > self.first_fid * _GROWTH_TO_ANALYSE:
             columns = ", ".join(name for name in ("source_id", "duplicate", "key", "geom") if name in self.table.c)

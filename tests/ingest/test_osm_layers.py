@@ -103,7 +103,7 @@ def test_any_tags_survive_the_listing(tmp_path, objects):
             writer.add_way(osmium.osm.mutable.Way(id=number, nodes=range(number - 1), tags=tags))
     listing = Listing.parse(list_objects(tmp_path / "a.pbf", osmium.osm.WAY, [], 1))
     table = tag_table(listing.tags, ["a", "a b"])
-    assert np.diff(listing.way_nodes().offsets).tolist() == list(range(len(objects)))
+    assert np.diff(listing.way_nodes(np.ones(len(objects), bool)).offsets).tolist() == list(range(len(objects)))
     assert table.name.tolist() == [tags.get("name", "") for tags in objects]
     assert [dict(table.distinct[row]) for row in table.row] == [
         {key: tags[key] for key in tags.keys() & {"a", "a b"}} for tags in objects

@@ -55,7 +55,7 @@ class _Passes:
 
     def content(self, multipolygons: Multipolygons, notes: Notes) -> Iterator[OsmContent]:
         chunks = split_pbf(self._file.pbf)
-        other_chunks, way_chunks = split_at_ways(chunks) if self._file.is_sorted else (chunks, chunks)
+        other_chunks, way_chunks = split_at_ways(chunks, is_sorted=self._file.is_sorted)
         handlers = self._nodes.placer, *self._filters()
         for chunk in other_chunks:
             lines = list_objects(chunk.buffer(), NODE | RELATION, handlers, self._jobs).splitlines(keepends=True)
@@ -102,14 +102,17 @@ class _Passes:
         listing, notes = self._listing("way", list_objects(chunk.buffer(), WAY, placers, 1)), Notes()
         if not len(ids := listing.ids):
             return _WayChunk([], [], notes)
-        nodes = listing.way_nodes()
+        tags, is_member = tag_table(listing.tags, self._classifier.keys), members.include(ids)
+        areas = {selection.layer: selection for selection in self._classifier.select(Shape.AREA, tags)}
+        line_layers, is_wanted = list(self._classifier.select(Shape.LINE, tags)), is_member.copy()
+        for selection in (*line_layers, *areas.values()):
+            is_wanted[selection.objects] = True
+        nodes = listing.way_nodes(is_wanted)
         self._nodes.place_new_nodes(nodes)
         ways = Ways(nodes, listing.versions, lambda rows: self._keys("way", ids[rows]), notes)
-        tags = tag_table(listing.tags, self._classifier.keys)
-        areas = {selection.layer: selection for selection in self._classifier.select(Shape.AREA, tags)}
         is_filled, is_line = ways.is_closed & tags.having("area", "yes"), np.zeros(len(ids), bool)
-        content: list[SpatialRows | Editions] = [Editions("way", ids, listing.versions, ways.is_whole)]
-        for lines in self._classifier.select(Shape.LINE, tags):
+        content: list[SpatialRows | Editions] = [Editions("way", ids, listing.versions, listing.are_whole())]
+        for lines in line_layers:
             is_area = is_filled[lines.objects]
             if lines.layer in areas:
                 is_area |= ways.is_ring[lines.objects] & np.isin(lines.objects, areas[lines.layer].objects)
@@ -119,7 +122,7 @@ class _Passes:
             content += feature_rows(ways.areas(own.taken(~members.stand_for(own, ids[own.objects])), is_line))
         member_ways = [
             MemberWay(int(ids[row]), int(listing.versions[row]), points.tobytes())
-            for row, points in ways.whole_lines(members.include(ids))
+            for row, points in ways.whole_lines(is_member)
         ]
         return _WayChunk(content, member_ways, notes)
 

@@ -15,7 +15,7 @@ import msgspec
 import numpy as np
 import osmium
 
-from scenery_build.geometry.arrays import Floats, Ints, offsets_of
+from scenery_build.geometry.arrays import Bools, Floats, Ints, offsets_of
 from scenery_build.ingest.osm.tags import Tags, TagTable
 
 _FORMAT = "opl,locations_on_ways=true,add_metadata=version"
@@ -45,9 +45,14 @@ class Listing(NamedTuple):
         """Of nodes, as (n, 2) degrees; NaN for one that has none."""
         return _positions(b",".join(self.bodies).replace(b"xy", b"x999y999").replace(b"x", b""), 2)
 
-    def way_nodes(self) -> "WayNodes":
-        """Of ways."""
-        counts = np.fromiter(map(bytes.count, self.bodies, itertools.repeat(b"n")), np.int64, len(self.bodies))
+    def are_whole(self) -> Bools:
+        """For each way, whether all its nodes have positions."""
+        return ~np.fromiter(map(bytes.__contains__, self.bodies, itertools.repeat(b"xy")), bool, len(self.bodies))
+
+    def way_nodes(self, wanted: Bools) -> "WayNodes":
+        """Of ways. Those that are not wanted get none."""
+        counts = np.fromiter(map(bytes.count, self.bodies, itertools.repeat(b"n")), np.int64, len(wanted))
+        counts[~wanted] = 0
         text = b",".join(itertools.compress(self.bodies, counts.tolist()))
         columns = _positions(text.replace(b"xy", b"x999y999"), 3)
         return WayNodes(offsets_of(counts), columns[:, 0].astype(np.int64), columns[:, 1:])
@@ -91,10 +96,14 @@ def _other_tags(keys: frozenset[str]) -> re.Pattern[bytes]:
     return re.compile(rf",(?!(?:{'|'.join(map(re.escape, escaped))})=)[^,\n]*".encode())
 
 
-@functools.lru_cache(2**16)
 def _parsed_tags(text: bytes) -> Tags:
-    pairs = (tag.partition(b"=") for tag in text.split(b",")[1:])
-    return tuple((_unescaped(key), _unescaped(value)) for key, _, value in pairs)
+    return tuple(map(_parsed_tag, text.split(b",")[1:]))
+
+
+@functools.lru_cache(2**16)
+def _parsed_tag(text: bytes) -> tuple[str, str]:
+    key, _, value = text.partition(b"=")
+    return _unescaped(key), _unescaped(value)
 
 
 def _unescaped(text: bytes) -> str:

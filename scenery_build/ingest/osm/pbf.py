@@ -9,6 +9,8 @@ from typing import NamedTuple
 import osmium
 
 CHUNK_BYTES = 2**19
+# With fewer, looking into some costs more than unpacking them all twice.
+_MIN_CHUNKS_TO_SEARCH = 16
 # A blob's header: its type, perhaps an index, and last the size of its data, as a protobuf varint.
 _BLOB_HEADER = re.compile(rb"\x0a.OSM(?:Header|Data).*\x18([\x80-\xff]{0,4}[\x00-\x7f])", re.DOTALL)
 _MAX_HEADER_BYTES = 2**16
@@ -40,8 +42,10 @@ def split_pbf(path: Path) -> list[Chunk]:
     return chunks
 
 
-def split_at_ways(chunks: list[Chunk]) -> tuple[list[Chunk], list[Chunk]]:
-    """Of a sorted file: the chunks that may hold nodes or relations, and those that may hold ways."""
+def split_at_ways(chunks: list[Chunk], *, is_sorted: bool) -> tuple[list[Chunk], list[Chunk]]:
+    """The chunks that may hold nodes or relations, and those that may hold ways."""
+    if not is_sorted or len(chunks) < _MIN_CHUNKS_TO_SEARCH:
+        return chunks, chunks
     past_nodes, past_ways = (bisect.bisect_right(chunks, place, key=_first_type) for place in (0, 1))
     ways = slice(max(past_nodes - 1, 0), past_ways)
     return chunks[:past_nodes] + chunks[max(past_ways - 1, past_nodes) :], chunks[ways]

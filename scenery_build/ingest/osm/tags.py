@@ -20,6 +20,7 @@ from scenery_build.settings.rules import ANY_VALUE, Rule, Rules, TagChoices
 Tags = tuple[tuple[str, str], ...]
 _Value = TypeVar("_Value", bound=Hashable)
 
+_REMEMBERED = 2**16
 _NO = frozenset({"", "no", "false", "0"})
 
 
@@ -80,20 +81,18 @@ class Selection(NamedTuple):
 class Classifier:
     def __init__(self, rules: Rules) -> None:
         self.rules = {Shape.POINT: rules.points, Shape.LINE: rules.lines, Shape.AREA: rules.areas}
-        self._readings = rules.attributes
+        self._attribute_tags = rules.attributes
         self._rules_of_key: dict[tuple[Shape, str], list[int]] = defaultdict(list)
-        self._attributes_of_key: dict[str, list[str]] = defaultdict(list)
-        self.keys = {"area", "ref"}  # all that is asked about, but for the name
+        self._rule_keys: set[str] = set()
         for shape, own in self.rules.items():
             for number, rule in enumerate(own):
-                self.keys.update(rule.tags, rule.also, rule.unless)
+                self._rule_keys.update(rule.tags, rule.also, rule.unless)
                 for key in rule.tags:
                     self._rules_of_key[shape, key].append(number)
-        for name, keys in rules.attributes.items():
-            self.keys.update(keys)
-            for key in keys:
-                self._attributes_of_key[key].append(name)
-        self._matches = functools.lru_cache(2**16)(self._match)
+        self.keys = self._rule_keys.union(["area"], *rules.attributes.values())  # all that is asked about but the name
+        self._matches = functools.lru_cache(_REMEMBERED)(self._match)
+        self._rules_for = functools.lru_cache(_REMEMBERED)(self._find_rules)
+        self._readings_of = functools.lru_cache(_REMEMBERED)(self._read_tag)
 
     def select(self, shape: Shape, table: TagTable) -> Iterator[Selection]:
         """For each layer that any of the objects belongs in, if it has this shape."""
@@ -113,7 +112,17 @@ class Classifier:
             attributes["name"] = np.where(name_given != "", name_given, table.name[objects])
             yield Selection(layer, objects, attributes)
 
-    def _match(self, shape: Shape, pairs: Tags) -> list[tuple[Layer, dict[str, AttributeValue]]]:
+    def _match(self, shape: Shape, tags: Tags) -> list[tuple[Layer, dict[str, AttributeValue]]]:
+        rules = self._rules_for(shape, tuple(tag for tag in tags if tag[0] in self._rule_keys))
+        # The first key of an attribute comes last, and so wins.
+        readings = (
+            sorted((reading for tag in tags for reading in self._readings_of(tag)), reverse=True) if rules else []
+        )
+        tagged = {name: value for _, name, value in readings}
+        return [(rule.layer, _attributes(rule, kind, tagged)) for rule, kind in rules]
+
+    def _find_rules(self, shape: Shape, pairs: Tags) -> list[tuple[Rule, str]]:
+        """Each with the kind that it gives."""
         tags, found = dict(pairs), {}
         for number in sorted({number for key in tags for number in self._rules_of_key.get((shape, key), ())}):
             rule = self.rules[shape][number]
@@ -121,22 +130,27 @@ class Classifier:
             if not kinds or rule.rivals in found or _values_among(tags, rule.unless):
                 continue
             if len(_values_among(tags, rule.also)) == len(rule.also):
-                found[rule.rivals] = rule.layer, self._attributes(rule, kinds[0], tags)
+                found[rule.rivals] = rule, rule.kind or kinds[0]
         return list(found.values())
 
-    def _attributes(self, rule: Rule, kind: str, tags: Mapping[str, str]) -> dict[str, AttributeValue]:
-        values: dict[str, AttributeValue | None] = {
-            name: _read(name, self._readings[name], tags)
-            for key in tags
-            for name in self._attributes_of_key.get(key, ())
-        }
-        width_m, limits_m = values.get("width_m"), rule.width_range_m
-        if not (isinstance(width_m, float) and limits_m and limits_m[0] <= width_m <= limits_m[1]):
-            values["width_m"] = rule.width_m
-        values |= {"kind": rule.kind or kind, "material": rule.material, "rank": rule.rank}
-        if rule.layer in (Layer.TAXIWAY, Layer.TAXILANE):
-            values["name"] = tags.get("ref")  # its signs show its letter
-        return {name: value for name, value in values.items() if value is not None and name in rule.layer.attributes}
+    def _read_tag(self, tag: tuple[str, str]) -> list[tuple[int, str, AttributeValue]]:
+        """For each attribute that it sets: its key's place among that attribute's, the attribute, and the value."""
+        key, text = tag
+        return [
+            (list(keys).index(key), name, value)
+            for name, keys in self._attribute_tags.items()
+            if key in keys and (value := _read(name, keys, key, text)) is not None
+        ]
+
+
+def _attributes(rule: Rule, kind: str, tagged: dict[str, AttributeValue]) -> dict[str, AttributeValue]:
+    values: dict[str, AttributeValue] = {**tagged, "kind": kind, "material": rule.material, "rank": rule.rank}
+    width_m, limits_m = values.get("width_m"), rule.width_range_m
+    if not (isinstance(width_m, float) and limits_m and limits_m[0] <= width_m <= limits_m[1]):
+        values["width_m"] = rule.width_m
+    if rule.layer in (Layer.TAXIWAY, Layer.TAXILANE):
+        values["name"] = values.get("ref", "")  # its signs show its letter
+    return {name: values[name] for name in values.keys() & rule.layer.attributes}
 
 
 def _values_among(tags: Mapping[str, str], choices: TagChoices) -> list[str]:
@@ -147,13 +161,11 @@ def _values_among(tags: Mapping[str, str], choices: TagChoices) -> list[str]:
     ]
 
 
-def _read(name: str, keys: TagChoices | tuple[str, ...], tags: Mapping[str, str]) -> AttributeValue | None:
+def _read(name: str, keys: TagChoices | tuple[str, ...], key: str, text: str) -> AttributeValue | None:
+    """None if the tag says nothing."""
     if isinstance(keys, dict):
-        return bool(_values_among(tags, keys))
-    for text in filter(None, map(tags.get, keys)):
-        if isinstance(EMPTY_VALUES[name], str):
-            return text
-        number = parse_length_m(text) if name.endswith("_m") else parse_number(text)
-        if number is not None:
-            return number if isinstance(EMPTY_VALUES[name], float) else round(number)
-    return None
+        return bool(_values_among({key: text}, keys)) or None
+    if isinstance(EMPTY_VALUES[name], str):
+        return text or None
+    number = parse_length_m(text) if name.endswith("_m") else parse_number(text)
+    return number if number is None or isinstance(EMPTY_VALUES[name], float) else round(number)
