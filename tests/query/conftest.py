@@ -3,7 +3,7 @@ import pytest
 from scenery_build import open_scenery
 from scenery_build.geometry.grid import Bucket
 from scenery_build.model.airport import Airport, Navaid, NavaidKind, Runway, RunwayEnd
-from tests.support.meshes import hill_mesh, write_scenery
+from tests.support.meshes import hill_mesh, hill_objects, write_scenery
 
 RUNWAY = Runway((RunwayEnd("09", -157.96, 21.523), RunwayEnd("27", -157.91, 21.523)), 30.0)
 AIRPORTS = [
@@ -23,9 +23,10 @@ NAVAIDS = [
 
 @pytest.fixture(scope="session")
 def islands(tmp_path_factory):
-    """A folder named "scenery" with two neighbouring buckets, each an island."""
+    """A folder named "scenery" with two neighbouring buckets, each an island. The first has objects."""
     meshes = [hill_mesh(Bucket(west, 21.5)) for west in (-158.0, -157.875)]
-    return write_scenery(tmp_path_factory.mktemp("query") / "scenery", meshes, AIRPORTS, NAVAIDS)
+    objects = {meshes[0].bucket: hill_objects(meshes[0].bucket)}
+    return write_scenery(tmp_path_factory.mktemp("query") / "scenery", meshes, AIRPORTS, NAVAIDS, objects=objects)
 
 
 @pytest.fixture

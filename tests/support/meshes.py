@@ -1,11 +1,13 @@
 """Made-up bucket meshes, and scenery folders that hold their quad files."""
 
 import numpy as np
+import shapely
 
 from scenery_build.formats.quad import encode_bucket, write_quad
 from scenery_build.formats.quad.layout import quad_path
 from scenery_build.geometry.geodesy import east_north_up, to_ecef
 from scenery_build.model.mesh import Bin, BucketMesh, LightGroup, Part, Paths
+from scenery_build.model.objects import BucketObjects, Footprints, Obstacles
 
 
 def hills(lon, lat):
@@ -73,6 +75,22 @@ def hill_mesh(bucket, *, side=16, height=hills, material=island, airport=True, j
         (bucket.west + along * bucket.width_deg, bucket.south + 0.1 + 0.005 * np.sin(along * 2 * np.pi))
     )
     return BucketMesh(bucket, (terrain, runway), 2.5, paths=(Paths("road", "Road", road, np.array([0, len(road)])),))
+
+
+def hill_objects(bucket):
+    """A building with a courtyard, one over the east edge, two obstacles, and a deck with a lamp."""
+    west, south, east, _ = bucket.box
+    lon, lat = west + 0.05, south + 0.05
+    court = shapely.Point(lon, lat).buffer(0.001, 1).difference(shapely.Point(lon, lat).buffer(0.0005, 1))
+    outlines = np.array([court, shapely.box(east - 0.0004, lat, east + 0.0002, lat + 0.0002)])
+    buildings = ["way/1", "way/2"], ["school", "yes"], outlines, [300.0, 305.0], [330.5, 312.0]
+    places = [lon, west + 0.1], [lat, south + 0.08]
+    obstacles = ["node/3", "node/4"], ["mast", "turbine"], *places, [360.0, 250.0], [400.0, 370.0], [False, True]
+    lamp = LightGroup("RWY_YELLOW_LIGHTS", to_ecef([lon], [lat], 410), east_north_up([lon], [lat])[:, 2])
+    corners = lon + np.array([0, 0.001, 0]), lat + np.array([0, 0, 0.001]), np.full(3, 400.0)
+    deck = part("bridges", *corners, np.array([[0, 1, 2]]), np.array(["Road"]), lights=(lamp,))
+    footprints, obstacles = Footprints(*map(np.array, buildings)), Obstacles(*map(np.array, obstacles))
+    return BucketObjects(solids=(deck,), footprints=footprints, obstacles=obstacles)
 
 
 def write_scenery(folder, meshes, airports=(), navaids=(), credits=("Made up for tests",), objects=None):

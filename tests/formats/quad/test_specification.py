@@ -8,10 +8,11 @@ from math import cos, radians, sin
 
 import numpy as np
 import pytest
+import shapely
 
 from scenery_build.geometry.grid import Bucket
 from scenery_build.model.airport import Airport, Frequency, Navaid, NavaidKind, Runway, RunwayEnd, Stand
-from tests.support.meshes import hill_mesh, hills, island, write_scenery
+from tests.support.meshes import hill_mesh, hill_objects, hills, island, write_scenery
 
 WIDTHS = {0: 1 / 8, 22: 1 / 4, 62: 1 / 2, 76: 1, 83: 2, 86: 4, 89: 12}
 
@@ -102,6 +103,31 @@ def test_a_bucket_is_as_specified(tmp_path, lon, lat, side):
     lines = dict(runs(row, "LINE", "<2i"))
     assert list(lines) == ["coast/Ocean", "water/Lake", "road/Road"]
     assert abs(lines["road/Road"] / 1e7 - mesh.paths[0].lonlat).max() < 0.51e-7
+
+
+def test_objects_are_as_specified(tmp_path):
+    bucket = Bucket(7, 47)
+    written = hill_objects(bucket)
+    write_scenery(tmp_path, [hill_mesh(bucket)], objects={bucket: written})
+    _, _, (outer,) = read(tmp_path / "Quads/e000n40.quad")
+    row = dict(chunks(outer["OBJS"]))
+    assert " ".join(row) == "NAME FOOT RING PNTS OBST VERT TRIS LITE"
+
+    def named(shape, tag):
+        return [(names(row)[key], names(row)[kind], *rest) for key, kind, *rest in struct.iter_unpack(shape, row[tag])]
+
+    assert named("<3I2f", "FOOT") == [("way/1", "school", 2, 300, 330.5), ("way/2", "yes", 1, 305, 312)]
+    assert named("<2I2i2fI", "OBST")[1] == ("node/4", "turbine", 71_000_000, 470_800_000, 250, 370, 1)
+    points = np.frombuffer(row["PNTS"], "<i4").reshape(-1, 2) / 1e7
+    rings = [shapely.LinearRing(ring) for ring in np.split(points, np.frombuffer(row["RING"], "<u4").cumsum()[:-1])]
+    assert [ring.is_ccw for ring in rings] == [True, False, True]
+    assert rings[2].bounds == pytest.approx(written.footprints.outline[1].bounds, abs=1e-7)
+    vertices = np.frombuffer(row["VERT"], "<f4").reshape(-1, 3) @ box_and_axes(bucket.number)[1]
+    ((material, triangles),), (deck,) = runs(row, "TRIS", "<3H"), written.solids
+    assert material == "Road" and runs(row, "LITE", "<6f")[0][0] == "RWY_YELLOW_LIGHTS"
+    assert (
+        abs(struct.unpack("<3d", outer["ORIG"]) + vertices[triangles] - deck.positions_m[deck.triangles]).max() < 0.001
+    )
 
 
 def test_the_directory_is_as_specified(tmp_path):
