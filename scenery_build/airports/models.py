@@ -125,11 +125,11 @@ def _ac3d(shapes: Sequence[Shape], scale: Point = (1.0, 1.0, 1.0)) -> str:
             for face in _faces(shape)
         ]
         corners = np.concatenate([face for _, face in faces])
-        lines += ["OBJECT poly", f'name "{part}"', f"numvert {len(corners)}"]
         # AC3D's axes are aft, up and left.
-        lines += [f"{-forward:z.3f} {up:z.3f} {-right:z.3f}" for right, forward, up in corners.tolist()]
-        lines.append(f"numsurf {len(faces)}")
-        numbers = iter(range(len(corners)))
+        places = [f"{-forward:z.3f} {up:z.3f} {-right:z.3f}" for right, forward, up in corners.tolist()]
+        number = {place: index for index, place in enumerate(dict.fromkeys(places))}
+        lines += ["OBJECT poly", f'name "{part}"', f"numvert {len(number)}", *number, f"numsurf {len(faces)}"]
+        numbers = map(number.get, places)
         for finish, face in faces:
             lines += ["SURF 0x00", f"mat {finish}", f"refs {len(face)}", *(f"{next(numbers)} 0 0" for _ in face)]
         lines.append("kids 0")

@@ -33,5 +33,5 @@ def lamp_sites(lines: Lines, roads: RoadNetwork, height_m: Floats, rules: LampRu
     middle = start + share * (end - start)
     outward = left_of(unit_vectors(offsets_m(start, end))) * (1 - 2 * (number % 2))[:, None]
     lonlat = middle[:, :2] + outward * (lines.width_m[line] / 2)[:, None] / metres_per_degree(middle)
-    deck_m = np.where(lines.bridge[line], middle[:, 2], np.nan)
+    deck_m = np.where(roads.is_deck[step], middle[:, 2], np.nan)
     return LampSites(np.array(lines.key, object)[line], lonlat, deck_m, outward, is_mapped[line])

@@ -5,38 +5,46 @@ from typing import NamedTuple
 import numpy as np
 
 from scenery_build.flatten.stations import Stations, stations_along
-from scenery_build.geometry.arrays import Floats, Ints
+from scenery_build.geometry.arrays import Bools, Floats, Ints
 from scenery_build.geometry.grid import Box
 from scenery_build.geometry.tables import concatenated
 from scenery_build.model.features import Layer
-from scenery_build.model.roadways import DECK_STATION_M
+from scenery_build.model.roadways import LONGEST_STEP_M
 from scenery_build.simplify.bridges import BRIDGE_REACH_M
 from scenery_build.simplify.lines import Lines, place_keys
 
-ROAD_STATION_M = 30.0
+# Closer than on the ground, so that no stream or lake slips between two of a deck's stations.
+_DECK_STATION_M = 15.0
 
 
 class RoadNetwork(NamedTuple):
     """Stations at one place are one node. Nodes are in order of place, and so the same in any sector."""
 
     lonlat: Floats  # of each node
-    # Of each step from one station to the next, those on the ground first:
+    # Of each step from one station to the next, those that are mapped on the ground first:
     ends: Ints  # [step, start or stop]: its nodes
     along_m: Floats  # [step, start or stop]: from the start of its line
     length_m: Floats
     line: Ints
     segment: Ints  # the same for the steps of one straight stretch
-    # The stations on the ground, and the node of each.
+    is_deck: Bools
+    # The stations of what is mapped on the ground, and the node of each.
     stations: Stations
     station_node: Ints
+
+    def stations_on_ground(self) -> Stations:
+        """With a segment broken wherever a step of it has become a deck."""
+        stops = np.flatnonzero(np.diff(self.stations.segment) == 0) + 1
+        breaks = np.bincount(stops[self.is_deck[: len(stops)]], minlength=len(self.station_node))
+        return self.stations._replace(segment=self.stations.segment + np.cumsum(breaks))
 
 
 def road_network(lines: Lines, box: Box) -> RoadNetwork:
     """What lies on the ground near the box, and the bridges as far as they bear on it."""
     is_road = ~lines.of_layer(Layer.WATERWAY)
-    on_ground = stations_along(lines, is_road & ~lines.off_ground, box, ROAD_STATION_M)
+    on_ground = stations_along(lines, is_road & ~lines.off_ground, box, LONGEST_STEP_M)
     # The shortest bridge still has a station between its ends, under which the ground can fall away.
-    in_air = stations_along(lines, is_road & lines.bridge, box.grown_m(BRIDGE_REACH_M), DECK_STATION_M, fewest_steps=2)
+    in_air = stations_along(lines, is_road & lines.bridge, box.grown_m(BRIDGE_REACH_M), _DECK_STATION_M, fewest_steps=2)
     in_air = in_air._replace(segment=in_air.segment + len(on_ground.segment))
     at = concatenated([on_ground, in_air])
     _, first, node = np.unique(place_keys(at.lonlat), return_index=True, return_inverse=True)
@@ -45,5 +53,5 @@ def road_network(lines: Lines, box: Box) -> RoadNetwork:
     length_m = np.maximum(at.along_m[steps + 1] - at.along_m[steps], 0.1)
     return RoadNetwork(
         at.lonlat[first], node[pairs], at.along_m[pairs], length_m, at.line[steps], at.segment[steps],
-        on_ground, node[: len(on_ground.line)],
+        lines.bridge[at.line[steps]], on_ground, node[: len(on_ground.line)],
     )  # fmt: skip

@@ -27,7 +27,9 @@ def road_heights_m(lines: Lines, roads: RoadNetwork, ground_m: Floats) -> Floats
 def road_ribbons(lines: Lines, roads: RoadNetwork, height_m: Floats, max_error_m: float) -> PathRibbons:
     """Those on the ground, through the heights of the network's nodes."""
     station_m = height_m[roads.station_node].round(2)
-    return ribbons_through(lines, roads.stations, station_m, max_error_m * _TOLERANCE_SHARE, Precedence.ROAD)
+    return ribbons_through(
+        lines, roads.stations_on_ground(), station_m, max_error_m * _TOLERANCE_SHARE, Precedence.ROAD
+    )
 
 
 @kernel

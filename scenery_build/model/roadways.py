@@ -9,8 +9,8 @@ from scenery_build.geometry.grid import Box
 from scenery_build.geometry.nearness import is_within
 from scenery_build.geometry.tables import rows_of
 
-# No deck is longer.
-DECK_STATION_M = 15.0
+# Of the road network, and so of a deck.
+LONGEST_STEP_M = 30.0
 # Decks that overlap with less than this between them are one roadway, as at a fork.
 SAME_LEVEL_M = 2.5
 # A bucket looks this far out for the decks that its parapets and piers must keep clear of.

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scenery_build.flatten.bridges.abutments import bridge_spans
 from scenery_build.flatten.bridges.fit import NO_BRIDGES, FittedBridges, lifted_m, set_down, with_chords_m
-from scenery_build.flatten.bridges.spans import BridgeSpans
 from scenery_build.flatten.drainage import Drainage
 from scenery_build.flatten.elevation import DemMosaic
 from scenery_build.flatten.ground import shaped_ground
@@ -42,7 +42,7 @@ class PathNetwork(NamedTuple):
 
     def shaping_ribbons(self, box: Box) -> Ribbons:
         """Those that can shape the ground in a sector's box."""
-        ribbons = Ribbons.concatenate([self.bridges.cuttings, self.streams.ribbons, self.roads.ribbons])
+        ribbons = Ribbons.concatenate([self.bridges.earthworks, self.streams.ribbons, self.roads.ribbons])
         return ribbons.with_known_heights().within(box.grown_m(_RIBBON_MARGIN_M))
 
 
@@ -54,8 +54,9 @@ def path_network(
         return PathNetwork(NO_PATH_RIBBONS, NO_PATH_RIBBONS, NO_BRIDGES, LampSites())
     rules, max_error_m = structure_rules(inputs.settings.structure_tables), inputs.quality.max_error_m
     streams = stream_ribbons(lines, box.grown_m(_STREAM_MARGIN_M), drainage, max_error_m)
-    network = road_network(lines, box.grown_m(PATH_MARGIN_M))
-    spans, ground = BridgeSpans(lines, network), shaped_ground(elevation, zoned, *network.lonlat.T)
+    zoned_ground = partial(shaped_ground, elevation, zoned)
+    spans = bridge_spans(lines, road_network(lines, box.grown_m(PATH_MARGIN_M)), zoned_ground)
+    network, ground = spans.roads, zoned_ground(*spans.roads.lonlat.T)
     if not len(spans.steps):
         height_m = road_heights_m(lines, network, ground.height_m)
         roads, bridges = road_ribbons(lines, network, height_m, max_error_m), NO_BRIDGES

@@ -6,14 +6,13 @@ import numpy as np
 
 from scenery_build.flatten.bridges.spans import BridgeSpans
 from scenery_build.flatten.ribbons import Ribbons
-from scenery_build.flatten.road_network import ROAD_STATION_M
 from scenery_build.geometry.arrays import Floats, Ints
 from scenery_build.geometry.nearness import beside_segments, close_pairs, crossing_shares
 from scenery_build.geometry.thinning import lengths_m, stations
-from scenery_build.model.roadways import DECK_STATION_M
+from scenery_build.model.roadways import LONGEST_STEP_M
 
 # The middles of a deck's step and another that it meets lie within this.
-_MEETING_M = (DECK_STATION_M + ROAD_STATION_M) / 2 + 2
+_MEETING_M = LONGEST_STEP_M + 2
 
 
 class Meetings(NamedTuple):
@@ -55,7 +54,7 @@ def find_overlaps(spans: BridgeSpans, overpasses: Meetings) -> Meetings:
     roads = spans.roads
     nodes, line = roads.ends[spans.steps].ravel(), np.repeat(roads.line[spans.steps], 2)
     points, width_m = roads.lonlat[roads.ends[spans.steps]], spans.lines.width_m
-    row, step = close_pairs(roads.lonlat[nodes], points.mean(axis=1), width_m[line].max() + DECK_STATION_M)
+    row, step = close_pairs(roads.lonlat[nodes], points.mean(axis=1), width_m[line].max() + LONGEST_STEP_M / 2)
     share, aside_m = beside_segments(roads.lonlat[nodes[row]], points[step, 0], points[step, 1])
     node, line, step = nodes[row], line[row], spans.steps[step]
     other = roads.line[step]
@@ -76,7 +75,7 @@ def find_stream_crossings(spans: BridgeSpans, streams: Ribbons) -> StreamCrossin
         np.column_stack([streams.ends[:, 2:], streams.stop_m]),
     )
     length_m = lengths_m(streams.ends)
-    water, segment = stations(starts, stops, np.floor(length_m / ROAD_STATION_M).astype(np.int64) + 1)
+    water, segment = stations(starts, stops, np.floor(length_m / LONGEST_STEP_M).astype(np.int64) + 1)
     inner = np.flatnonzero(segment[1:] == segment[:-1])
     points = spans.roads.lonlat[spans.roads.ends[spans.steps]]
     own, other = close_pairs(points.mean(axis=1), (water[inner] + water[inner + 1]) / 2, _MEETING_M)

@@ -20,9 +20,9 @@ _GAP_GRADE, _GAP_M = 0.25, 1.5
 class Beds(NamedTuple):
     """The ground under each length of deck."""
 
-    is_cut: Bools  # it has to be dug away
-    height_m: Floats  # [deck, start or stop], once dug
-    headroom_m: Floats  # the least, before digging
+    is_shaped: Bools  # it has to be dug away, or banked up to an end that no road leads to
+    height_m: Floats  # [deck, start or stop], once shaped
+    headroom_m: Floats  # the least, before that
 
 
 def lay_decks(spans: BridgeSpans, height_m: Floats) -> Decks:
@@ -44,7 +44,7 @@ def _leftward(spans: BridgeSpans) -> Floats:
     touching = np.flatnonzero((np.diff(spans.network.offsets)[roads.ends] > 0).any(axis=1))
     node, points = roads.ends[touching].ravel(), roads.lonlat[roads.ends[touching]]
     leaving = unit_vectors(offsets_m(points, points[:, ::-1])).reshape(-1, 2)
-    is_deck = np.repeat(spans.is_deck[touching], 2)
+    is_deck = np.repeat(roads.is_deck[touching], 2)
 
     # Pair each end of a deck with every end at its node, and keep the most opposite.
     own, order = np.flatnonzero(is_deck), np.argsort(node, kind="stable")
@@ -65,9 +65,11 @@ def _leftward(spans: BridgeSpans) -> Floats:
 def beds_under(spans: BridgeSpans, decks: Decks, ground_m: Floats) -> Beds:
     """From the ground's heights at the decks' corners."""
     deck_m = decks.corners[..., 0, 2]
-    highest_m = deck_m - np.minimum(spans.to_end_m[spans.roads.ends[spans.steps]] * _GAP_GRADE, _GAP_M)
-    is_cut = ((ground_m.max(axis=2) > highest_m) & ~decks.abuts).any(axis=1)
-    return Beds(is_cut, np.fmin(ground_m.mean(axis=2), highest_m), (deck_m - ground_m.max(axis=2)).min(axis=1))
+    nodes = spans.roads.ends[spans.steps]
+    highest_m = deck_m - np.minimum(spans.to_end_m[nodes] * _GAP_GRADE, _GAP_M)
+    is_shaped = np.where(decks.abuts, ~spans.on_ground[nodes], ground_m.max(axis=2) > highest_m).any(axis=1)
+    height_m = np.where(decks.abuts, deck_m, np.fmin(ground_m.mean(axis=2), highest_m))
+    return Beds(is_shaped, height_m, (deck_m - ground_m.max(axis=2)).min(axis=1))
 
 
 def bed_edges(spans: BridgeSpans, decks: Decks, ground_m: Floats, wanted: Bools) -> Floats:

@@ -1,6 +1,5 @@
 """Fits a road network's bridges: straight from end to end, lifted clear, and set down on the shaped ground."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from scenery_build.flatten.bridges.crossings import find_stream_crossings
 from scenery_build.flatten.bridges.decks import bed_edges, beds_under, lay_decks
 from scenery_build.flatten.bridges.lifts import fit_lifts_m, least_lifts_m
-from scenery_build.flatten.bridges.spans import BridgeSpans
+from scenery_build.flatten.bridges.spans import BridgeSpans, GroundAt
 from scenery_build.flatten.influence import Precedence
 from scenery_build.flatten.ribbons import NO_RIBBONS, Ribbons
 from scenery_build.geometry.arrays import Floats
@@ -27,7 +26,7 @@ _LEAST_OVER_STREAM_M = 0.5
 
 class FittedBridges(NamedTuple):
     decks: Decks
-    cuttings: Ribbons  # dig the ground away where it would stand above a deck
+    earthworks: Ribbons  # keep the ground below the decks, and bring it up to their loose ends
     folds: Floats  # (n, 4) degrees: edges that hold the mesh to the ground under the low decks
     over_drowned_streams: Ribbons  # the decks under which a stream has no room
 
@@ -53,7 +52,7 @@ def lifted_m(spans: BridgeSpans, height_m: Floats, ground: Heights, streams: Rib
 def set_down(
     spans: BridgeSpans,
     height_m: Floats,
-    ground: Callable[[Floats, Floats], Heights],
+    ground: GroundAt,
     streams: Ribbons,
     max_error_m: float,
 ) -> tuple[Floats, FittedBridges]:
@@ -76,7 +75,9 @@ def set_down(
     ribbons = Ribbons.between(centres[:, 0], centres[:, 1], half_width_m, Precedence.BED)
     return height_m, FittedBridges(
         rows_of(decks, known),
-        ribbons.take(beds.is_cut & known),
-        bed_edges(spans, decks, np.where(beds.is_cut[:, None, None], beds.height_m[..., None], under.height_m), is_low),
+        ribbons.take(beds.is_shaped & known),
+        bed_edges(
+            spans, decks, np.where(beds.is_shaped[:, None, None], beds.height_m[..., None], under.height_m), is_low
+        ),
         ribbons.take(np.isin(spans.steps, crossings.step[drowned])),
     )

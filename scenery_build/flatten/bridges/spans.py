@@ -1,11 +1,18 @@
 """Which parts of a road network are in the air, and how a value at the ends of a bridge is carried along it."""
 
+from collections.abc import Callable
+from typing import TypeAlias
+
 import numpy as np
 
 from scenery_build.flatten.road_network import RoadNetwork
 from scenery_build.geometry.arrays import Bools, Floats, Ints
 from scenery_build.geometry.network import Network
+from scenery_build.model.scene import Heights
 from scenery_build.simplify.lines import Lines
+
+# The shaped ground at longitudes and latitudes.
+GroundAt: TypeAlias = Callable[[Floats, Floats], Heights]
 
 # Nothing asks how far a node is from an end beyond this.
 _FAR_FROM_END_M = 400.0
@@ -16,12 +23,11 @@ class BridgeSpans:
 
     def __init__(self, lines: Lines, roads: RoadNetwork) -> None:
         self.lines, self.roads, count = lines, roads, len(roads.lonlat)
-        self.is_deck: Bools = lines.bridge[roads.line]
-        self.steps: Ints = np.flatnonzero(self.is_deck)
+        self.steps: Ints = np.flatnonzero(roads.is_deck)
         self.network = Network.of(count, roads.ends[self.steps], roads.length_m[self.steps])
         decks_at = np.diff(self.network.offsets)
         self.nodes: Ints = np.flatnonzero(decks_at)
-        self.on_ground: Bools = np.bincount(roads.ends[~self.is_deck].ravel(), minlength=count) > 0
+        self.on_ground: Bools = np.bincount(roads.ends[~roads.is_deck].ravel(), minlength=count) > 0
         self.is_end: Bools = (decks_at == 1) | (self.on_ground & (decks_at > 0))
         self.ends: Ints = np.flatnonzero(self.is_end)
         self.from_ends = self.network.reach(self.ends, _FAR_FROM_END_M, self.is_end)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from scenery_build.geometry.arrays import Bools, Floats, Ints
-from scenery_build.geometry.nearness import beside_segments, close_pairs, left_of, offsets_m, unit_vectors
+from scenery_build.geometry.nearness import beside_segments, close_pairs, is_within, left_of, offsets_m, unit_vectors
 from scenery_build.geometry.tables import rows_of
 from scenery_build.model.objects import BucketObjects
-from scenery_build.model.roadways import DECK_STATION_M, SAME_LEVEL_M, Decks
+from scenery_build.model.roadways import LONGEST_STEP_M, SAME_LEVEL_M, Decks
 from scenery_build.objects.ground import MeshGround
 from scenery_build.objects.structures.solids import Faces, columns, moved, solid, strip
 from scenery_build.settings.structures import BridgeRules
@@ -18,6 +18,8 @@ _PARAPET_WIDTH_M = 0.4
 # A pier is this share of the deck's width, and half as thick as this and a share of its height.
 _PIER_SHARE, _PIER_HALF_M, _PIER_HALF_PER_M = 0.55, 0.6, 0.012
 _FOOTING_M = 3.0
+# Of the corners at a bridge's end, from its middle.
+_GREATEST_TILT_M = 0.5
 _ROADWAYS = ["Road", "Freeway", "Asphalt", "Railroad"]
 
 
@@ -45,17 +47,22 @@ def build_bridges(sources: BridgeSources, ground: MeshGround) -> BucketObjects:
         _piers(decks, soffit, sources, ground),
     ]
     parts = solid("bridges", ground.bucket, faces + [Faces(rules.material, some) for some in structure])
-    return BucketObjects(solids=parts, counts={"bridges": int(np.count_nonzero(decks.along_m[:, 0] == 0))})
+    return BucketObjects(solids=parts, counts={"metres of bridge": round(np.diff(decks.along_m).sum())})
 
 
 def _met_with_ground(decks: Decks, ground: MeshGround) -> Floats:
-    """The corners, with each end of a bridge exactly on the mesh, where that is in this bucket and near enough."""
+    """The corners, with each end of a bridge on the mesh, where that is in this bucket and near enough.
+
+    The mesh is read well in from the corners, which may overhang the bank.
+    """
     corners = decks.corners.copy()
     ends = corners[decks.abuts]
-    lon, lat = ends[..., 0].ravel(), ends[..., 1].ravel()
-    mesh_m = ground.heights_m(lon, lat).reshape(-1, 2)
-    inside = (abs(ground.nearest_inside(lon, lat) - np.array([lon, lat])) < 1e-9).all(axis=0).reshape(-1, 2)
-    ends[..., 2] = np.where(inside & (abs(mesh_m - ends[..., 2]) < SAME_LEVEL_M), mesh_m, ends[..., 2])
+    middle = ends.mean(axis=1, keepdims=True)
+    probes = np.concatenate([middle, (ends + middle) / 2], axis=1)
+    middle_m, left_m, right_m = ground.heights_m(*probes.reshape(-1, 3)[:, :2].T).reshape(-1, 3).T
+    tilt_m = np.clip(left_m - right_m, -_GREATEST_TILT_M, _GREATEST_TILT_M)
+    meets = is_within(middle[:, 0], ground.bucket.box) & (abs(middle_m - middle[:, 0, 2]) < SAME_LEVEL_M)
+    ends[meets, :, 2] = np.column_stack([middle_m + tilt_m, middle_m - tilt_m])[meets]
     corners[decks.abuts] = ends
     return corners
 
@@ -80,7 +87,7 @@ def _decks_over(points: Floats, decks: Decks, margin_m: float) -> tuple[Ints, Fl
     """For each deck within a margin of being over or under a point: that point's row, and the deck's metres above."""
     centre = decks.corners.mean(axis=2)
     half_width_m = np.hypot(*offsets_m(decks.corners[..., _LEFT, :], centre).T).min(axis=0)
-    point, deck = close_pairs(points, decks.middles, half_width_m.max() + margin_m + DECK_STATION_M)
+    point, deck = close_pairs(points, decks.middles, half_width_m.max() + margin_m + LONGEST_STEP_M)
     start, stop = centre[deck, 0], centre[deck, 1]
     share, aside_m = beside_segments(points[point], start, stop)
     covers = (abs(share - 0.5) <= 0.55) & (aside_m < half_width_m[deck] + margin_m)

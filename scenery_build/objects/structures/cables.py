@@ -13,12 +13,12 @@ from scenery_build.geometry.thinning import stations
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.objects import BucketObjects
 from scenery_build.objects.ground import MeshGround
-from scenery_build.objects.structures.solids import Faces, moved, solid, strip
+from scenery_build.objects.structures.solids import bands, moved
 from scenery_build.settings.fixtures import FixtureTable
 from scenery_build.settings.structures import CableRules
 from scenery_build.simplify.lines import distinct_points, place_keys
 
-_PIECE_M, _FEWEST_PIECES, _MOST_PIECES = 45.0, 3, 16
+_PIECE_M, _FEWEST_PIECES, _MOST_PIECES = 55.0, 2, 16
 # Where the mesh has a hump between two supports, a wire keeps this far above it.
 _CLEAR_M = 3.0
 _DEEPEST_SAG_M = 40.0
@@ -129,10 +129,5 @@ def build_cables(sources: CableSources, ground: MeshGround) -> BucketObjects:
         foot_m + arms_m[:, 2] - sag_m, ground.heights_m(*lonlat.T) + np.minimum(arms_m[:, 2], _CLEAR_M)
     )
     points = moved(np.column_stack([lonlat, height_m]), arms_m[:, :2])
-
-    starts = np.flatnonzero(wire[1:] == wire[:-1])
-    upper = np.stack([points[starts], points[starts + 1]], axis=1)
-    lower = moved(upper, up_m=-rules.thickness_m)
-    bands = np.concatenate([strip(lower, upper), strip(upper, lower)])
-    parts = solid("cables", ground.bucket, [Faces(rules.material, bands)])
-    return BucketObjects(solids=parts, counts={"cable spans": sources.spans})
+    part = bands("cables", rules.material, points, wire, rules.thickness_m)
+    return BucketObjects(solids=(part,), counts={"cable spans": sources.spans})

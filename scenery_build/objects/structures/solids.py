@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.geometry.arrays import Floats, offsets_of
+from scenery_build.geometry.arrays import Floats, Ints, offsets_of
 from scenery_build.geometry.geodesy import east_north_up, to_ecef
 from scenery_build.geometry.grid import Bucket
 from scenery_build.geometry.nearness import metres_per_degree, unit_vectors
@@ -89,6 +89,15 @@ def _road_uv(bucket: Bucket, points: Floats) -> Floats:
     """As on the ground, so that the texture runs on across a bridge's end; but never negative beyond the bucket."""
     uv = terrain_uv(bucket, points[:, 0], points[:, 1])
     return np.asarray(uv - np.minimum(uv.min(axis=0) // PERIOD_KM, 0) * PERIOD_KM)
+
+
+def bands(name: str, material: str, points: Floats, line: Ints, depth_m: float) -> Part:
+    """An upright band below each line of points, seen from both sides, in one colour and lit as the ground is."""
+    lon, lat, height_m = np.stack([points, moved(points, up_m=-depth_m)], axis=1).reshape(-1, 3).T
+    corners = np.array([(0, 1, 3), (0, 3, 2), (0, 3, 1), (0, 2, 3)])
+    triangles = (2 * np.flatnonzero(line[1:] == line[:-1])[:, None, None] + corners).reshape(-1, 3).astype(np.int32)
+    normals, uv = east_north_up(lon, lat)[:, 2].astype(np.float32), np.zeros((len(lon), 2), np.float32)
+    return Part(name, to_ecef(lon, lat, height_m), normals, uv, triangles, (Bin(material, 0, len(triangles)),))
 
 
 def lights(name: str, bucket: Bucket, material: str, points: Floats, beams: Floats) -> tuple[Part, ...]:
