@@ -1,5 +1,6 @@
 """Models that others placed, such as the landmarks of matched scenery, seated on our ground."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from scenery_build.model.objects import BucketObjects
 from scenery_build.objects.ground import MeshGround
 
 _LONGEST_BUILDING_M = 1_000.0
+# As FlightGear's shared models are named.
+_OBSTACLE_MODEL = re.compile(r"^Models/(Power|Communications)/|chimney|tank|tower|lighthouse", re.IGNORECASE)
 
 
 class PlacedSources(NamedTuple):
@@ -49,6 +52,13 @@ def gather_kept_airports(inputs: Inputs, bucket: Bucket) -> BucketObjects | None
 def gather_covered(inputs: Inputs, bucket: Bucket) -> Geometries:
     """The points and polygons, in degrees, where a placed model stands and our buildings give way."""
     return inputs.features([Layer.MODEL_OUTLINE], bucket.box.grown_m(_LONGEST_BUILDING_M)).geometry
+
+
+def gather_obstacle_sites(inputs: Inputs, bucket: Bucket) -> Geometries:
+    """The points where a placed pylon, mast or the like stands, so that ours is not built there too."""
+    models = inputs.features([Layer.MODEL], bucket.box.grown_m(_LONGEST_BUILDING_M))
+    is_obstacle = np.array([bool(_OBSTACLE_MODEL.search(name)) for name in models.name], bool)
+    return np.asarray(shapely.get_geometry(models.geometry[is_obstacle], 0))
 
 
 def build_placed(sources: PlacedSources, ground: MeshGround) -> BucketObjects:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from scenery_build.geometry.grid import Bucket
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.mesh import BucketMesh
@@ -15,6 +17,7 @@ from scenery_build.objects.placed import (
     build_placed,
     gather_covered,
     gather_kept_airports,
+    gather_obstacle_sites,
     gather_placed,
 )
 from scenery_build.objects.structures.obstacles import build_roof_lights
@@ -37,7 +40,7 @@ def gather(inputs: Inputs, bucket: Bucket) -> ObjectSources | None:
         covered = gather_covered(inputs, bucket)
         sources = sources._replace(
             buildings=gather_buildings(inputs, bucket, covered),
-            structures=gather_structures(inputs, bucket, covered),
+            structures=gather_structures(inputs, bucket, np.append(covered, gather_obstacle_sites(inputs, bucket))),
             placed=gather_placed(inputs, bucket),
         )
     return sources if any(kind is not None for kind in sources) else None

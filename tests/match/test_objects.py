@@ -12,6 +12,7 @@ from scenery_build.model.features import Layer
 from scenery_build.store import open_store
 from tests.support.neighbours import BOX_MODEL, place, their_scenery
 from tests.support.regions import Region
+from tests.support.tiles import disown, grid_mesh, write_scenery
 
 BUCKET = Bucket(10, 45)
 OBJECTS = f"Objects/e010n40/e010n45/{BUCKET.number}.stg"
@@ -95,6 +96,22 @@ def test_our_buildings_give_way_under_a_hand_made_one_and_nowhere_else(region, t
     region.draw((house, box(40, -5, 55, 5)), (house, box(60, -5, 75, 5)), (house, box(-5, -55, 5, -40)))
     region.tile("--match", theirs)
     assert sorted(open_scenery(region.out).tile(BUCKET).footprints().key) == ["way/2", "way/3"]
+
+
+def test_our_mast_gives_way_to_theirs(region, theirs):
+    place(theirs, BUCKET, "OBJECT_SHARED Models/Communications/radio-medium.xml 10.06 45.06 200 0")
+    mast = {"man_made": "mast", "height": "80"}
+    region.draw((mast, box(2, 2, 6, 6)), (mast, box(502, 2, 506, 6)))
+    region.tile("--match", theirs)
+    assert list(open_scenery(region.out).tile(BUCKET).obstacles().key) == ["way/2"]
+
+
+def test_a_ship_floats_on_our_sea_however_theirs_sags(region, tmp_path):
+    theirs = disown(write_scenery(tmp_path / "theirs", grid_mesh(BUCKET, 0.0, "Ocean", 1, 1)))
+    place(theirs, BUCKET, "OBJECT_SHARED Models/ship.ac 10.125 45.0625 0 0")
+    region.land(box(-500, -500, 500, 500))
+    region.tile("--match", theirs)
+    assert lines_by_name(region)["Models/ship.ac"].height_m == pytest.approx(0, abs=0.3)
 
 
 def test_a_folder_of_objects_alone_adds_to_the_next_and_a_tile_hides_what_lies_under_it(region, theirs, tmp_path):

@@ -7,9 +7,11 @@ import shapely
 
 from scenery_build.formats import stg
 from scenery_build.formats.scenery_folders import ListedEntry, SceneryFolders
+from scenery_build.geometry.arrays import Floats
 from scenery_build.geometry.grid import Bucket, wrapped_lon
 from scenery_build.ingest.placed_models import PlacedModel
 from scenery_build.ingest.report import Notes
+from scenery_build.model.mesh import SEA_MATERIAL
 
 _ON_GROUND = "_AGL"
 # TerraGear lists these beside an airport's pavement, and ours has its own.
@@ -34,8 +36,7 @@ def models_in(
     if not chosen:
         return
     lon, lat = np.array([listed.entry.position for listed in chosen]).T.copy()
-    ground = folders.ground(bucket)
-    ground_m = ground.locator(bucket).locate(lon, lat)[1] if ground and len(ground.triangles) else lon * np.nan
+    ground_m = _their_ground_m(folders, bucket, lon, lat, np.array([listed.entry.height_m for listed in chosen]))
     # On a kept airport they stand on it, and not on our ground beneath.
     ground_m[shapely.contains_xy(kept_airports, lon, lat)] = np.nan
     for (root, stg_path, entry), x, y, under_m in zip(
@@ -48,6 +49,15 @@ def models_in(
         roots = tuple(dict.fromkeys((root, *folders.roots)))
         where = wrapped_lon(x), y, round(height_m, 2) + 0.0, above_sea
         yield PlacedModel(verb, entry.name, *where, entry.angles, bucket, stg_path.parent, roots)
+
+
+def _their_ground_m(folders: SceneryFolders, bucket: Bucket, lon: Floats, lat: Floats, model_m: Floats) -> Floats:
+    """NaN where they have no tile. Their sea sags by metres, and a ship may have been set on that or at 0 m."""
+    ground = folders.ground(bucket)
+    if not (ground and len(ground.triangles)):
+        return np.full(len(lon), np.nan)
+    triangle, ground_m, _ = ground.locator(bucket).locate(lon, lat)
+    return np.where(ground.materials[triangle] == SEA_MATERIAL, np.maximum(ground_m, np.minimum(model_m, 0)), ground_m)
 
 
 def _is_airport_furniture(listed: ListedEntry) -> bool:
