@@ -10,7 +10,7 @@ import time
 
 import click
 
-from benchmarks import command_rows, markdown, postgis_rows, region_rows, scale_rows
+from benchmarks import command_rows, markdown, object_rows, postgis_rows, region_rows, scale_rows
 from benchmarks.figures import Failed, NotMeasured, Result
 from benchmarks.workspace import WORK, warm_up
 from scenery_build.runtime.workers import all_cores
@@ -20,6 +20,9 @@ ROWS = {
     "oahu": region_rows.region,
     "sfbay": region_rows.region,
     "andorra": region_rows.region,
+    "honolulu": object_rows.honolulu,
+    "oahu-objects": object_rows.oahu,
+    "liechtenstein": object_rows.liechtenstein,
     "join": region_rows.join,
     "quad-file": region_rows.quad_file,
     "rerun": region_rows.rerun,

@@ -26,11 +26,21 @@ def yardstick_s():
 
 def audit(scenery, *options):
     """The audit's figures, with a statistic under a key such as "dem_error_m.rms"."""
+    figures = _figures("audit_scenery.py", scenery, *options)
+    if figures["unreadable"]:
+        raise Failed(f"SimGear cannot read {', '.join(figures['unreadable'])} in {scenery}.")
+    return figures
+
+
+def audit_objects(scenery, osm):
+    """The figures of the audit of objects against an OSM file, keyed in the same way."""
+    return _figures("audit_objects.py", scenery, "--osm", osm)
+
+
+def _figures(tool, *arguments):
     need_programs("g++")
     if not Path("/usr/include/simgear").is_dir():
         raise NotMeasured("the audit needs libsimgear-dev.")
-    figures = json.loads(python(shared("tools/audit_scenery.py"), scenery, *options)[1])
-    if figures["unreadable"]:
-        raise Failed(f"SimGear cannot read {', '.join(figures['unreadable'])} in {scenery}.")
+    figures = json.loads(python(shared(f"tools/{tool}"), *arguments)[1])
     spreads = {key: spread for key, spread in figures.items() if isinstance(spread, dict)}
     return figures | {f"{key}.{name}": value for key, spread in spreads.items() for name, value in spread.items()}

@@ -52,6 +52,10 @@ REGIONS = {
         {"dem": ["andorra/N42E001.hgt.zip"], "osm": ["andorra/andorra.osm.pbf"], "airports": ["andorra/apt.dat"]},
         terragear_options=(_FIT,),
     ),
+    "liechtenstein": Region(
+        (9.47, 47.04, 9.64, 47.28),
+        {"dem": ["liechtenstein/N47E009.SRTMGL3.hgt.zip"], "osm": ["liechtenstein/liechtenstein-2026.osm.pbf"]},
+    ),
     "sfbay-full": Region(
         (-123, 37, -122, 38),
         _SF_BAY

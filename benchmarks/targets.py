@@ -67,6 +67,26 @@ def region_target(region, key):
     return Figure(LABELS[key], *_REGIONS[region].get(key, ()), higher_is_better=key in _HIGHER_IS_BETTER)
 
 
+# The label, osm2city on Honolulu's bucket, must, aim, and whether higher is better.
+_OBJECTS = {
+    "buildings_present": ("Buildings present", 0.951, 0.97, 0.995, True),
+    "buildings_floating": ("Buildings floating", 0.003, 0.002, 0, False),
+    "buildings_part_buried": ("Buildings partly buried", 0.007, 0.01, 0.002, False),
+    "tagged_heights_within_3_m": ("Tagged heights within 3 m", 0.55, 0.9, 0.97, True),
+    "main_bridges_present": ("Main bridges present", 0.977, 0.99, 1, True),
+    "bridge_end_step_m.p99": ("Step at a bridge's end, p99, m", 3.7, 0.3, 0.1, False),
+    "crossings_clear_by_4_m": ("Crossings clear by 4 m", 1, 0.9, 1, True),
+}
+HEIGHTS_ABOVE_ZERO = Figure("Tagged heights within 3 m, less those of 0 m", higher_is_better=True)
+OBJECTS_ADD = Figure("CPU seconds that objects add", must=1, aim=0.5)
+OBJECT_BYTES = Figure("Bytes of objects", 10_600_000, 5_300_000, 2_500_000)
+OAHU_WITH_OBJECTS = Figure("CPU seconds, terrain and objects", must=9, aim=6)
+
+
+def object_targets(with_peer):
+    return {key: Figure(label, peer if with_peer else None, *rest) for key, (label, peer, *rest) in _OBJECTS.items()}
+
+
 # These are for two cores, and are not scaled.
 TWO_JOBS = Figure("Speed of two jobs against one", must=1.7, aim=1.9, higher_is_better=True)
 JOIN_STEP = Figure("Step at the join, max, m", must=0.1, aim=0.05)
