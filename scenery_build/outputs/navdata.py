@@ -33,8 +33,8 @@ def _files(contents: QuadContents, inputs: Inputs) -> dict[str, bytes]:
     settings, quad = inputs.settings.airports, contents.quad
     box = surroundings(quad)
     nearby, navaids = inputs.merged_airports(box), inputs.navaids(box)
-    # An airport next door may have a windsock here.
-    if not (nearby or navaids or settings.models):
+    # An airport next door may have a windsock here, and an obstacle may be a model file of the user's.
+    if not (nearby or navaids or settings.models or settings.fixture_tables):
         return {}
     from scenery_build.airports.fixtures import model_files
     from scenery_build.airports.navdata import QuadAirports, navdata_files

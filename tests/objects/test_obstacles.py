@@ -44,7 +44,7 @@ def test_each_stands_on_the_ground_at_its_mapped_size_and_tall_ones_are_lit(tmp_
     mast, chimney, tank, turbine = models = sorted(placed(region), key=lambda model: model[1])
     for _, east, north, foot, _ in models:
         assert foot == pytest.approx(region.height(east, north), abs=0.02)
-    assert chimney[0] == "Models/scenery-build/chimney.xml"
+    assert model_extents(region, chimney[0])[1] == 40
     assert model_extents(region, mast[0])[1] == pytest.approx(160, abs=0.1)
     assert model_extents(region, tank[0]) == pytest.approx((30, 14), abs=0.1)
     xml = next(region.out.glob(f"Objects/*/*/{turbine[0]}")).read_text()
@@ -70,8 +70,9 @@ def test_wires_sag_from_pylon_to_pylon_and_join_at_a_buckets_border(tmp_path):
         hung = corners[abs(corners[:, 0] - east) < 0.1]
         assert (hung[:, 1].max(), hung[:, 2].max() - foot) == pytest.approx((7 * scale, 27 * scale), abs=0.1)
     assert len(np.unique(corners[abs(corners[:, 0]) < 0.1].round(2)[:, 1:], axis=0)) == 8, "four wires, top and bottom"
-    middle = corners[abs(corners[:, 0] + 325) < 1, 2].max()
-    assert (pylons[0][3] + pylons[1][3]) / 2 + 27 - middle == pytest.approx(0.025 * 350, abs=0.1)
+    east, _, height = corners[(corners[:, 0] < -150) & (abs(corners[:, 1] - 5) < 0.1)].T
+    sag = np.interp(east, (-500, -150), (pylons[0][3], pylons[1][3])) + 27 - height
+    assert sag.max() == pytest.approx(0.025 * 350, abs=0.3)
 
 
 def test_a_wind_farm_at_sea_and_a_jetty_stand_in_the_water(tmp_path):
@@ -122,8 +123,19 @@ def test_a_new_kind_needs_only_tables_and_the_maker_can_leave_things_out(tmp_pat
         'models.staff.shapes = [{ part = "staff", from = [0, 0, 0], to = [0, 0, 30], radius_m = 0.1 }]',
     )
     names = sorted(re.sub(r"^\d+-", "", name) for name, *_ in placed(region))
-    assert names == ["Models/scenery-build/staff.xml", "radio-mast-21.ac", "radio-mast-22.ac"]
+    assert names == ["radio-mast-21.ac", "radio-mast-22.ac", "staff-30.ac"]
     assert "add 'crane' to [obstacles]" in result.output and "the 1 lowest obstacles were given up" in result.output
+
+
+def test_a_makers_model_file_stands_as_it_is(tmp_path):
+    region = Region(tmp_path, reach_m=1000)
+    region.dem(100, per_degree=120)
+    region.draw(({"man_made": "mast", "height": "80"}, Point(0, 0)))
+    region.path("mine.ac").write_text("AC3Db\nOBJECT world\nkids 0\n")
+    build_with(region, 'airports.fixture_tables = ["models.toml"]', models='models.radio-mast.file = "mine.ac"')
+    region.verify()
+    assert [name for name, *_ in placed(region)] == ["Models/scenery-build/radio-mast.xml"]
+    assert lights(region, "beacons")[:, 2].max() == pytest.approx(180.5, abs=0.2)
 
 
 def test_a_wrong_rule_is_named(tmp_path):

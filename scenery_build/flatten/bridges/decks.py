@@ -69,7 +69,7 @@ def beds_under(spans: BridgeSpans, decks: Decks, ground_m: Floats) -> Beds:
     highest_m = deck_m - np.minimum(spans.to_end_m[nodes] * _GAP_GRADE, _GAP_M)
     is_shaped = np.where(decks.abuts, ~spans.on_ground[nodes], ground_m.max(axis=2) > highest_m).any(axis=1)
     height_m = np.where(decks.abuts, deck_m, np.fmin(ground_m.mean(axis=2), highest_m))
-    return Beds(is_shaped, height_m, (deck_m - ground_m.max(axis=2)).min(axis=1))
+    return Beds(np.asarray(is_shaped), height_m, (deck_m - ground_m.max(axis=2)).min(axis=1))
 
 
 def bed_edges(spans: BridgeSpans, decks: Decks, ground_m: Floats, wanted: Bools) -> Floats:

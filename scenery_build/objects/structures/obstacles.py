@@ -45,6 +45,7 @@ class ObstacleSources(NamedTuple):
     models: dict[str, Model]
     rules: ObstacleRules
     repairs: list[Repair]
+    replaced: int  # by placed models
 
 
 def obstacle_sites(mapped: Features, table: FixtureTable, rules: ObstacleRules) -> tuple[ObstacleSites, list[Repair]]:
@@ -99,7 +100,7 @@ def build_obstacles(sources: ObstacleSources, ground: MeshGround) -> BucketObjec
         stg_lines=tuple(lines),
         files=files,
         obstacles=Obstacles(sites.key, sites.kind, feet[:, 0], feet[:, 1], feet[:, 2], top_m, lit),
-        counts={"obstacles": len(feet)},
+        counts={"obstacles": len(feet), "obstacles replaced by models": sources.replaced},
         repairs=tuple(repairs),
     )
 
@@ -113,13 +114,13 @@ def build_roof_lights(buildings: Obstacles, bucket: Bucket) -> BucketObjects:
 def _placements(
     sites: ObstacleSites, feet: Floats, models: dict[str, Model], bucket: Bucket
 ) -> Iterator[tuple[Placement, dict[str, bytes]]]:
-    """Each with the files of its own size of the model, if it needs one: an STG line cannot scale."""
+    """Each with the files of its own size of the model, since an STG line cannot scale. A model file is shared."""
     sizes_m = {name: model_size_m(model) for name, model in models.items()}
     sized: dict[str, dict[str, bytes]] = {}
     rows = zip(sites.model, feet.tolist(), sites.heading_deg.tolist(), sites.height_m, sites.width_m, strict=True)
     for name, (lon, lat, foot_m), heading_deg, height_m, width_m in rows:
         model_width_m, model_height_m = sizes_m[name]
-        if models[name].file or (height_m == model_height_m and np.isnan(width_m)):
+        if np.isnan(model_height_m):
             yield Placement(model_path(name), lon, lat, foot_m, heading_deg), {}
             continue
         stem = f"{bucket.number}-{name}-{height_m:.0f}" + ("" if np.isnan(width_m) else f"x{width_m:.0f}")

@@ -133,10 +133,9 @@ def _obstacles_and_cables(
     sites = sites._replace(heading_deg=support_headings_deg(spans, support, len(places)))
     own = rows_of(sites, is_within(sites.lonlat, box) & _is_kept(settings, sites.key, sites.lonlat))
     replaced = np.unique(pairs_within(shapely.points(own.lonlat), shapely.STRtree(covered), _REPLACED_WITHIN_DEG)[0])
-    repairs += [Repair("obstacle-replaced", key, "a placed model stands there") for key in own.key[replaced]]
     own = rows_of(own, np.delete(np.arange(len(own.key)), replaced))
     models = {name: table.models[name] for name in sorted(set(own.model))}
-    obstacles = ObstacleSources(own, models, rules.obstacles, repairs) if len(own.key) or repairs else None
+    obstacles = ObstacleSources(own, models, rules.obstacles, repairs, len(replaced)) if own_keys or repairs else None
 
     passing = shares_within(spans.ends, box)[1]
     spans, support = rows_of(spans, passing), support[passing]
