@@ -21,7 +21,7 @@ from scenery_build.model.features import Features
 
 PAVEMENT_SLACK_M = 5.0  # what lies this near pavement counts as on it
 LEAST_SHARE_PAVED = 0.9  # of another network's parkings, and of its nodes, for it to fit our airport
-NEAREST_NODES = 20  # tried in turn for a paved way from a stand
+NEAREST_NODES = 60  # tried in turn for a paved way from a stand
 _CENTRE_LINE_CODES = (1, 7, 10, 11, 51, 57, 60, 61)  # apt.dat's
 
 
@@ -58,7 +58,8 @@ def groundnet_file(
         stands = add_mapped_stands(stands, osm_stands, frame, graph.points_m[~on_runway], paved)
     if not stands:
         return None
-    parkings = [_parking(stand, frame, graph, on_runway, paved) for stand in complete_stands(stands, frame)]
+    stands = complete_stands(stands, frame, max((strip.length_m for strip in strips), default=0.0))
+    parkings = [_parking(stand, frame, graph, on_runway, paved) for stand in stands]
     lon, lat = frame.degrees(graph.points_m).T.tolist()
     nodes = list(map(TaxiNode, lon, lat, on_runway.tolist(), graph.is_hold.tolist()))
     return groundnet_xml(GroundNetwork(parkings, nodes, _arcs(graph)), airport.frequencies)

@@ -1,13 +1,14 @@
 """Where aircraft park: apt.dat's stands, and OSM's parking positions and gates."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import shapely
 from msgspec.structs import replace
 
-from scenery_build.airports.frame import AirportFrame, Axis
+from scenery_build.airports.frame import AirportFrame, Axis, direction
 from scenery_build.geometry.arrays import Floats
 from scenery_build.model.airport import Stand
 from scenery_build.model.features import Features
@@ -18,6 +19,7 @@ NOSE_WHEEL_M = 12.0  # ahead of the point by which the simulator places an aircr
 GATE_SETBACK_M = 40.0  # from a gate, which is mapped on the terminal's wall, to the middle of an airliner
 RADII_M = (7.5, 14.0, 18.0, 26.0, 33.0, 40.0)  # FlightGear's usual sizes
 SMALLEST_GATE_M = 14.0
+_RUNWAY_RADII = 90.0  # an aircraft needs a runway of about this many times its radius
 
 
 def add_mapped_stands(
@@ -25,29 +27,36 @@ def add_mapped_stands(
 ) -> list[Stand]:
     """Return the stands, and those in OSM that lie on pavement and are none of them.
 
-    `routes_m` holds points along the taxiways. An aircraft parks facing away from the nearest.
+    `routes_m` holds points along the taxiways. An aircraft parks facing away from the nearest, or facing its gate.
     """
     if not (len(osm) and len(routes_m)):
         return list(stands)
     found, places_m, is_gate = list(stands), list(frame.places(stands)), osm.kind == "gate"
-    for features, apart_m in ((osm[~is_gate], SAME_STAND_M), (osm[is_gate], SAME_GATE_M)):
+    for features, use, apart_m in ((osm[~is_gate], "", SAME_STAND_M), (osm[is_gate], "gate", SAME_GATE_M)):
         earlier = len(found)
-        for name, axis in _mapped_places(features, frame, routes_m):
+        for shape, ref, name in zip(
+            frame.shapes_in_metres(features.geometry), features.ref, features.name, strict=True
+        ):
+            points_m = shapely.get_coordinates(shape)
+            axis = _before_gate(points_m[0], routes_m, paved) if use else _on_position(points_m, routes_m)
             distances_m = np.hypot(*(np.reshape(places_m, (-1, 2)) - axis.start).T)
             if earlier and distances_m[nearest := distances_m[:earlier].argmin()] < apart_m:
-                found[nearest] = replace(found[nearest], name=found[nearest].name or name)
+                found[nearest] = replace(found[nearest], name=found[nearest].name or ref or name)
             elif shapely.contains_xy(paved, *axis.start) and distances_m.min(initial=np.inf) >= SAME_STAND_M:
                 lon, lat = frame.degrees(axis.start).tolist()
-                found.append(Stand(lon, lat, axis.heading_deg, name))
+                found.append(Stand(lon, lat, axis.heading_deg, ref or name, use))
                 places_m.append(axis.start)
     return found
 
 
-def complete_stands(stands: Sequence[Stand], frame: AirportFrame) -> list[Stand]:
-    """Return the stands, each with a name of its own, a use, and a size: as published, or what there is room for."""
+def complete_stands(stands: Sequence[Stand], frame: AirportFrame, runway_m: float) -> list[Stand]:
+    """Return the stands, each with a name of its own, a use, and a size: as published, or what there is room for.
+
+    No stand is made larger than the aircraft that can use the longest runway, which is `runway_m` long.
+    """
     points_m = frame.places(stands)
     gaps_m = np.linalg.norm(points_m[:, None] - points_m, axis=-1) + np.diag(np.full(len(stands), np.inf))
-    sizes = np.searchsorted(RADII_M, gaps_m.min(axis=1) / 2, "right") - 1
+    sizes = np.searchsorted(RADII_M, np.minimum(gaps_m.min(axis=1) / 2, runway_m / _RUNWAY_RADII), "right") - 1
     completed, seen = [], Counter[str]()
     for stand, size in zip(stands, sizes.clip(0).tolist(), strict=True):
         name, radius_m = stand.name or "Stand", stand.radius_m or RADII_M[size]
@@ -58,19 +67,23 @@ def complete_stands(stands: Sequence[Stand], frame: AirportFrame) -> list[Stand]
     return completed
 
 
-def _mapped_places(osm: Features, frame: AirportFrame, routes_m: Floats) -> Iterator[tuple[str, Axis]]:
-    """Yield each one's name, and the middle and heading of an aircraft parked there."""
-    for shape, kind, ref, name in zip(frame.shapes_in_metres(osm.geometry), osm.kind, osm.ref, osm.name, strict=True):
-        points_m = shapely.get_coordinates(shape)
-        offsets_m = points_m[[0, -1], None] - routes_m
-        distances_m = np.linalg.norm(offsets_m, axis=-1)
-        # A line should end at the nose wheel, but many are drawn the other way.
-        if distances_m[0].min() > distances_m[1].min():
-            points_m = points_m[::-1]
-        forward = points_m[-1] - points_m[-2] if len(points_m) > 1 else offsets_m[0, distances_m[0].argmin()]
-        if length_m := np.hypot(*forward):
-            setback_m = GATE_SETBACK_M if kind == "gate" else NOSE_WHEEL_M if len(points_m) > 1 else 0.0
-            yield (
-                ref or name,
-                Axis(points_m[-1], forward / length_m).moved(-min(setback_m, distances_m.min(axis=1).max())),
-            )
+def _on_position(points_m: Floats, routes_m: Floats) -> Axis:
+    """Return the middle and heading of an aircraft on a parking position, which is a point or a lead-in line."""
+    offsets_m = points_m[[0, -1], None] - routes_m
+    distances_m = np.linalg.norm(offsets_m, axis=-1)
+    # A line should end at the nose wheel, but many are drawn the other way.
+    if distances_m[0].min() > distances_m[1].min():
+        points_m = points_m[::-1]
+    forward = points_m[-1] - points_m[-2] if len(points_m) > 1 else offsets_m[0, distances_m[0].argmin()]
+    axis = Axis(points_m[-1], direction(math.degrees(math.atan2(*forward))))
+    return axis.moved(-NOSE_WHEEL_M) if len(points_m) > 1 else axis
+
+
+def _before_gate(gate_m: Floats, routes_m: Floats, paved: shapely.Geometry) -> Axis:
+    """Return the middle and heading of an aircraft that faces a gate from the side with most pavement around it."""
+    forward = np.array([direction(heading_deg) for heading_deg in range(0, 360, 10)])
+    places_m = gate_m - GATE_SETBACK_M * forward
+    room_m = shapely.distance(paved.boundary, shapely.points(places_m)) * shapely.contains_xy(paved, *places_m.T)
+    to_route_m = np.linalg.norm(places_m[:, None] - routes_m, axis=-1).min(axis=1)
+    best = np.lexsort((to_route_m, -np.minimum(room_m, GATE_SETBACK_M).round()))[0]
+    return Axis(places_m[best], forward[best])

@@ -75,7 +75,7 @@ def read_airports(files: tuple[InputFile, ...], options: IngestOptions, notes: N
             raise InputError(
                 f"{files[0]}: {record.ident} is over the limit of {MAX_RUNWAYS_PER_AIRPORT} runways. Take some out."
             )
-        if "\N{REPLACEMENT CHARACTER}" in record.name and not is_in_data_folder(files[0], form.origin):
+        if "\N{REPLACEMENT CHARACTER}" in record.name:
             garbled.append(record.name)
         notes.counts.update(counts)
         stored += 1
@@ -89,7 +89,9 @@ def read_airports(files: tuple[InputFile, ...], options: IngestOptions, notes: N
             else index_record(STOCK_ILS, selection.idents_with_ils)
         )
     _report_rejections(files[0], rejections, max(stored, offered) if options.bounds else stored, notes)
-    if garbled:
+    if is_in_data_folder(files[0], form.origin):
+        notes.warnings.clear()  # FlightGear's own wrong rows are not the maker's to mend; they are still counted
+    elif garbled:
         notes.warnings.append(
             f"{files[0]} is not UTF-8, so names such as {garbled[0]!r} lost letters. Save it as UTF-8."
         )
