@@ -29,10 +29,7 @@ _ARROWS = ("u", "ru", "r", "rd", "d", "ld", "l", "lu")
 class _Arm(NamedTuple):
     name: str
     line: shapely.Geometry  # from the junction outward
-
-    @property
-    def heading_deg(self) -> float:
-        return _toward(self.line, 0.0, _LOOK_AHEAD_M).heading_deg
+    heading_deg: float
 
 
 class _SignRequest(NamedTuple):
@@ -56,28 +53,38 @@ def direction_signs(plan: Airfield, paved: shapely.Geometry) -> list[PlacedSign]
         *(sign for arms in _junctions(plan, runways) for sign in _junction_signs(arms)),
     ]
     signs: list[PlacedSign] = []
+    kept = np.empty((len(wanted), 2, 2))
     for text, axes, side in wanted:
-        places = (axis.moved(0.0, side * aside_m) for axis in axes for aside_m in _ASIDE_M)
-        clear = (each for each in places if not shapely.dwithin(paved, shapely.points(each.start), CLEARANCE_M))
-        place = next(clear, None)
-        if place and not any(_hides(sign.axis, place) for sign in signs):
-            signs.append(PlacedSign(text, place, TAXIWAY_SIGN_SIZE))
+        if place := _clear_place(paved, axes, side):
+            starts_m, forward = kept[: len(signs)].transpose(1, 0, 2)
+            hidden = (np.hypot(*(starts_m - place.start).T) < _APART_M) & ((forward * place.forward).sum(axis=1) > 0.9)
+            if not hidden.any():
+                kept[len(signs)] = place
+                signs.append(PlacedSign(text, place, TAXIWAY_SIGN_SIZE))
     return signs
 
 
-def _hides(one: Axis, other: Axis) -> bool:
-    return bool(np.hypot(*(one.start - other.start)) < _APART_M and one.forward @ other.forward > 0.9)
+def _clear_place(paved: shapely.Geometry, axes: list[Axis], side: int) -> Axis | None:
+    for axis in axes:
+        places_m = axis.at(0.0, side * _ASIDE_M)
+        for place_m in places_m[~shapely.contains_xy(paved, *places_m.T)]:
+            if not shapely.dwithin(paved, shapely.points(place_m), CLEARANCE_M):
+                return Axis(place_m, axis.forward)
+    return None
 
 
 def _junctions(plan: Airfield, runways: shapely.Geometry) -> Iterator[list[_Arm]]:
     lines = np.array([way.centre_line for way in plan.taxiways], object)
     # Rounding joins a way to the one that it ends on, though simplifying may have taken their shared node from that.
     stretches = shapely.get_parts(shapely.line_merge(shapely.union_all(lines, grid_size=1.0)))
-    tree, arms = shapely.STRtree(lines), defaultdict(list)
-    for stretch in stretches:
-        for line in (stretch, shapely.reverse(stretch)):
-            way = plan.taxiways[tree.nearest(line.interpolate(min(_LOOK_AHEAD_M, line.length / 2)))]
-            arms[line.coords[0]].append(_Arm(sign_name(way.name), line))
+    outward = np.stack([stretches, shapely.reverse(stretches)], axis=1).ravel()
+    probes = shapely.line_interpolate_point(outward, np.minimum(_LOOK_AHEAD_M, shapely.length(outward) / 2))
+    starts_m = shapely.get_coordinates(shapely.get_point(outward, 0))
+    steps_m = shapely.get_coordinates(shapely.line_interpolate_point(outward, _LOOK_AHEAD_M)) - starts_m
+    headings_deg = (np.degrees(np.arctan2(*steps_m.T)) % 360).tolist()
+    ways, arms = shapely.STRtree(lines).nearest(probes), defaultdict(list)
+    for start_m, way, line, heading_deg in zip(starts_m.tolist(), ways, outward, headings_deg, strict=True):
+        arms[tuple(start_m)].append(_Arm(sign_name(plan.taxiways[way].name), line, heading_deg))
     return (some for point, some in sorted(arms.items()) if len(some) > 2 and not shapely.contains_xy(runways, *point))
 
 

@@ -106,5 +106,7 @@ def _parking(stand: Stand, frame: AirportFrame, graph: TaxiGraph, on_runway: Boo
 def _arcs(graph: TaxiGraph) -> list[Arc]:
     names: dict[tuple[int, int], str] = {}
     for (begin, end), one_way, name in zip(graph.edges.tolist(), graph.one_way.tolist(), graph.names, strict=True):
-        names |= {(begin, end): name} if one_way else {(begin, end): name, (end, begin): name}
+        names[begin, end] = name
+        if not one_way:
+            names[end, begin] = name
     return [Arc(begin, end, name) for (begin, end), name in names.items()]

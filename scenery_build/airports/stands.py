@@ -81,9 +81,10 @@ def _on_position(points_m: Floats, routes_m: Floats) -> Axis:
 
 def _before_gate(gate_m: Floats, routes_m: Floats, paved: shapely.Geometry) -> Axis:
     """Return the middle and heading of an aircraft that faces a gate from the side with most pavement around it."""
-    forward = np.array([direction(heading_deg) for heading_deg in range(0, 360, 10)])
+    forward = np.array([direction(heading_deg) for heading_deg in range(0, 360, 15)])
     places_m = gate_m - GATE_SETBACK_M * forward
-    room_m = shapely.distance(paved.boundary, shapely.points(places_m)) * shapely.contains_xy(paved, *places_m.T)
-    to_route_m = np.linalg.norm(places_m[:, None] - routes_m, axis=-1).min(axis=1)
+    edge = shapely.clip_by_rect(paved, *(gate_m - 2 * GATE_SETBACK_M), *(gate_m + 2 * GATE_SETBACK_M)).boundary
+    room_m = np.nan_to_num(shapely.distance(edge, shapely.points(places_m))) * shapely.contains_xy(paved, *places_m.T)
+    to_route_m = np.hypot(*(places_m - routes_m[np.hypot(*(routes_m - gate_m).T).argmin()]).T)
     best = np.lexsort((to_route_m, -np.minimum(room_m, GATE_SETBACK_M).round()))[0]
     return Axis(places_m[best], forward[best])

@@ -11,12 +11,13 @@ from scenery_build.airports.curves import line_segments
 from scenery_build.airports.frame import AirportFrame
 from scenery_build.airports.runways import Strip
 from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints
-from scenery_build.geometry.shapes import pairs_within
+from scenery_build.geometry.shapes import pairs_within, single_parts
 from scenery_build.model.airport import TaxiRoute
 
 SNAP_M = 1.0  # lines that come this close meet
 LONGEST_LINK_M = 80.0  # across pavement, between lines that do not meet
-NODE_SPACING_M = 50.0  # along a taxiway, so that each stand has a node nearby
+TOLERANCE_M = 1.5
+NODE_SPACING_M = 75.0  # along a taxiway, so that each stand has a node nearby
 
 
 class TaxiGraph(NamedTuple):
@@ -44,13 +45,12 @@ def traced_graph(strips: Sequence[Strip], taxiways: Sequence[Taxiway], paved: sh
     ways = [*runways, *taxiways]
     drawn: Geometries = np.array([way.centre_line for way in ways], object)
     lines = _reachable(np.concatenate([drawn, _links_from_loose_ends(drawn, len(runways), paved)]), len(runways), paved)
-    lines[len(runways) :] = shapely.segmentize(lines[len(runways) :], NODE_SPACING_M)
     # Cutting the lines at the protected ground puts a node at each holding point.
     protected = shapely.union_all([strip.protected_zone() for strip in strips])
-    whole = shapely.union_all(lines, grid_size=SNAP_M)
+    whole = shapely.line_merge(shapely.union_all(lines, grid_size=SNAP_M))
     cut = [operation(whole, protected, grid_size=SNAP_M) for operation in (shapely.intersection, shapely.difference)]
-    parts = shapely.get_parts(shapely.union_all(cut, grid_size=SNAP_M))
-    segments = line_segments(parts[shapely.get_dimensions(parts) == 1], 0)
+    inside, outside = (shapely.simplify(single_parts(part, 1)[0], TOLERANCE_M) for part in cut)
+    segments = line_segments(np.concatenate([inside, shapely.segmentize(outside, NODE_SPACING_M)]), 0)
     points_m, edges = _shared_ends(np.stack([segments.start, segments.stop], axis=1))
     nearest = shapely.STRtree(drawn).nearest(shapely.points(points_m[edges].mean(axis=1)))
     is_hold = shapely.distance(protected.boundary, shapely.points(points_m)) < SNAP_M
@@ -79,14 +79,16 @@ def _links_from_loose_ends(lines: Geometries, runways: int, paved: shapely.Geome
 def _reachable(lines: Geometries, runways: int, paved: shapely.Geometry) -> Geometries:
     """Return the first `runways` lines, those that they lead to, and the paved links that this takes."""
     one, other = pairs_within(lines, shapely.STRtree(lines), LONGEST_LINK_M)
-    links: Geometries = shapely.shortest_line(lines[one], lines[other])
-    lengths_m, reached, added = shapely.length(links), np.arange(len(lines)) < runways, []
-    meets = lengths_m < SNAP_M / 100
-    usable = meets | shapely.covers(paved, links)
-    while len(outward := np.flatnonzero(usable & reached[one] & ~reached[other])):
+    reached, links = np.arange(len(lines)) < runways, []
+    meets = shapely.dwithin(lines[one], lines[other], SNAP_M / 100)
+    while len(outward := np.flatnonzero(reached[one] & ~reached[other])):
         if meets[outward].any():
             reached[other[outward[meets[outward]]]] = True
-        else:
-            added.append(outward[lengths_m[outward].argmin()])
-            reached[other[added[-1]]] = True
-    return np.concatenate([lines[reached], links[added]])
+            continue
+        gaps: Geometries = shapely.shortest_line(lines[one[outward]], lines[other[outward]])
+        if not len(usable := np.flatnonzero(shapely.covers(paved, gaps))):
+            break
+        shortest = usable[shapely.length(gaps[usable]).argmin()]
+        links.append(gaps[shortest])
+        reached[other[outward[shortest]]] = True
+    return np.concatenate([lines[reached], np.array(links, object)])

@@ -47,11 +47,10 @@ def tower_xml(tower: Tower) -> bytes:
     root = ElementTree.Element("PropertyList")
     place = {"lon": f"{tower.lon:.8f}", "lat": f"{tower.lat:.8f}", "elev-m": f"{tower.above_ground_m:.2f}"}
     _add_properties(ElementTree.SubElement(ElementTree.SubElement(root, "tower"), "twr"), place)
-    return xml_bytes(root)
+    return _document_bytes(root)
 
 
-def xml_bytes(root: ElementTree.Element) -> bytes:
-    """Return an indented UTF-8 document."""
+def _document_bytes(root: ElementTree.Element) -> bytes:
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, encoding="UTF-8", xml_declaration=True)) + b"\n"
 
@@ -73,7 +72,7 @@ def _document(tag: str, runways: Iterable[list[dict[str, str]]]) -> bytes:
         runway = ElementTree.SubElement(root, "runway")
         for properties in members:
             _add_properties(ElementTree.SubElement(runway, tag), properties)
-    return xml_bytes(root)
+    return _document_bytes(root)
 
 
 def _add_properties(parent: ElementTree.Element, properties: Mapping[str, str]) -> None:

@@ -1,14 +1,17 @@
 """FlightGear's ground network file: where aircraft park, and the routes that they taxi on."""
 
 from collections.abc import Iterable
+from functools import cache
+from html import escape
+from itertools import permutations
 from typing import NamedTuple
 from xml.etree import ElementTree
 
 from scenery_build.formats.air_rows import one_line
-from scenery_build.formats.airport_xml import xml_bytes
 from scenery_build.geometry.grid import wrapped_lon
 from scenery_build.model.airport import Frequency, Stand
 
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 _FREQUENCY_TAGS = {"atis": "AWOS", "departure": "APPROACH"}  # the other services go by their own names
 
 
@@ -40,34 +43,41 @@ class GroundNetwork(NamedTuple):
 
 
 def groundnet_xml(network: GroundNetwork, frequencies: Iterable[Frequency]) -> bytes:
-    """Return the file. Parkings and nodes share one series of indexes, the parkings first."""
-    root, first_node = ElementTree.Element("groundnet"), len(network.parkings)
-    ElementTree.SubElement(root, "version").text = "1"
-    radios, parkings, nodes, arcs = (
-        ElementTree.SubElement(root, tag) for tag in ("frequencies", "parkingList", "TaxiNodes", "TaxiWaySegments")
-    )
-    for service, khz in dict.fromkeys((frequency.service, frequency.khz) for frequency in frequencies):
-        ElementTree.SubElement(radios, _FREQUENCY_TAGS.get(service, service.upper())).text = str(khz // 10)
+    """Return the file. Parkings and nodes share one series of indexes, the parkings first.
 
-    def add_arc(begin: int, end: int, name: str, is_push_back: bool) -> None:
-        ends = {"begin": str(begin), "end": str(end)}
-        ElementTree.SubElement(arcs, "arc", ends, isPushBackRoute=f"{is_push_back:d}", name=one_line(name))
+    It is written as text, since ElementTree takes longer than making the network does.
+    """
+    first_node, quote = len(network.parkings), cache(lambda text: f'"{escape(one_line(text))}"')
 
+    def arc(begin: int, end: int, name: str, is_push_back: bool = False) -> str:
+        return f'<arc begin="{begin}" end="{end}" isPushBackRoute="{is_push_back:d}" name={quote(name)}/>'
+
+    channels = dict.fromkeys((_FREQUENCY_TAGS.get(f.service, f.service.upper()), f.khz // 10) for f in frequencies)
+    parkings, nodes, arcs = [], [], []
     for index, (stand, node, needs_push_back) in enumerate(network.parkings):
-        parking = ElementTree.SubElement(parkings, "Parking", _parking_attributes(index, stand))
+        push_back = ""
         if node is not None:
-            add_arc(index, first_node + node, stand.name, needs_push_back)
-            add_arc(first_node + node, index, stand.name, needs_push_back)
-            if needs_push_back:
-                parking.set("pushBackRoute", str(first_node + node))
+            arcs += [arc(a, b, stand.name, needs_push_back) for a, b in permutations((index, first_node + node))]
+            push_back = f' pushBackRoute="{first_node + node}"' if needs_push_back else ""
+        parkings.append(
+            f'<Parking index="{index}" type={quote(stand.use)} name={quote(stand.name)} number="" '
+            f'{_position(stand.lon, stand.lat)} heading="{stand.heading_deg:.1f}" radius="{stand.radius_m:g}" '
+            f"airlineCodes={quote(','.join(stand.airlines))}{push_back}/>"
+        )
     pushed_to = {parking.node for parking in network.parkings if parking.needs_push_back}
     for number, (lon, lat, on_runway, is_hold) in enumerate(network.nodes):
         hold = "PushBack" if number in pushed_to else "normal" if is_hold else "none"
-        place = {"index": str(first_node + number), **_position(lon, lat)}
-        ElementTree.SubElement(nodes, "node", place, isOnRunway=f"{on_runway:d}", holdPointType=hold)
-    for begin, end, name in network.arcs:
-        add_arc(first_node + begin, first_node + end, name, is_push_back=False)
-    return xml_bytes(root)
+        place = f'index="{first_node + number}" {_position(lon, lat)}'
+        nodes.append(f'<node {place} isOnRunway="{on_runway:d}" holdPointType="{hold}"/>')
+    sections = {
+        "frequencies": [f"<{tag}>{tens_of_khz}</{tag}>" for tag, tens_of_khz in channels],
+        "parkingList": parkings,
+        "TaxiNodes": nodes,
+        "TaxiWaySegments": arcs
+        + [arc(first_node + begin, first_node + end, name) for begin, end, name in network.arcs],
+    }
+    body = "".join("\n    ".join([f"  <{tag}>", *lines]) + f"\n  </{tag}>\n" for tag, lines in sections.items())
+    return f"{_DECLARATION}\n<groundnet>\n  <version>1</version>\n{body}</groundnet>\n".encode()
 
 
 def groundnet_places(content: bytes, tag: str) -> list[tuple[float, float]]:
@@ -79,21 +89,8 @@ def groundnet_places(content: bytes, tag: str) -> list[tuple[float, float]]:
         raise ValueError(f"it is no ground network: {error}") from None
 
 
-def _parking_attributes(index: int, stand: Stand) -> dict[str, str]:
-    return {
-        "index": str(index),
-        "type": stand.use,
-        "name": one_line(stand.name),
-        "number": "",
-        **_position(stand.lon, stand.lat),
-        "heading": f"{stand.heading_deg:.1f}",
-        "radius": f"{stand.radius_m:g}",
-        "airlineCodes": one_line(",".join(stand.airlines)),
-    }
-
-
-def _position(lon: float, lat: float) -> dict[str, str]:
-    return {"lat": _degrees_and_minutes(lat, "NS"), "lon": _degrees_and_minutes(wrapped_lon(lon), "EW")}
+def _position(lon: float, lat: float) -> str:
+    return f'lat="{_degrees_and_minutes(lat, "NS")}" lon="{_degrees_and_minutes(wrapped_lon(lon), "EW")}"'
 
 
 def _degrees_and_minutes(degrees: float, hemispheres: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from scenery_build.airports.frame import AirportFrame
 from scenery_build.airports.helipads import drop_raised_pads
 from scenery_build.airports.pavements import GRASS, pavements_in_degrees
 from scenery_build.airports.plan import plan_airport
+from scenery_build.airports.runways import navaids_of
 from scenery_build.airports.surface import fit_surface
 from scenery_build.airports.taxiways import REACH_M as TAXIWAY_REACH_M
 from scenery_build.airports.taxiways import extent_of, read_mapped
@@ -32,7 +34,7 @@ from scenery_build.model.sectors import Sector
 from scenery_build.model.sources import Repair
 from scenery_build.scene.canvas import Canvas
 
-_NAVAID_REACH_M = 20_000.0
+_NAVAID_REACH_M = 45_000.0  # takes in the whole of any airport that reaches a box, and the markers of its ILS
 # A field blends into the land over its own width, within these bounds.
 _NARROWEST_BLEND_M, _WIDEST_BLEND_M = 30.0, 120.0
 _SHORE_DEG = 5e-5
@@ -89,12 +91,13 @@ class AirportsAround(NamedTuple):
 def plan_airports(inputs: Inputs, box: Box, elevation: DemMosaic) -> AirportsAround:
     """Return the airports that can reach into the box, each with its plan and surface if it has any."""
     planned, unplanned, repairs = [], [], []
+    navaids_nearby = cache(lambda: inputs.navaids(box.grown_m(_NAVAID_REACH_M)))
     for listed in inputs.airports(box):
         here = extent_of(listed)
         if not here.grown_m(TAXIWAY_REACH_M).shifted(turns_toward(listed.lon, box.west)).intersects(box):
             continue
         airport, found = drop_raised_pads(listed, elevation.heights_m)
-        navaids = inputs.navaids(here.grown_m(_NAVAID_REACH_M)) if airport.runways or airport.helipads else []
+        navaids = navaids_of(airport, navaids_nearby())
         mapped = read_mapped(inputs.features, airport, inputs.airport_settings)
         if plan := plan_airport(airport, navaids, mapped, inputs.airport_settings):
             surface, doubts = fit_surface(airport, plan, elevation.heights_m)
