@@ -18,6 +18,7 @@ def write_copies(oahu, out, copies):
     ways, relations = (text.index(b"\n" + kind + _COPY_NUMBER) + 1 for kind in (b"w", b"r"))
     partial = out.with_suffix(".partial")
     encode = ["osmium", "cat", "--input-format=opl", "--output-format=pbf", "--overwrite", "--output", partial]
+    encode.append("--output-header=sorting=Type_then_ID")
     with subprocess.Popen(encode, stdin=subprocess.PIPE) as encoder:
         # Sorted as extracts are: all nodes, then ways, then relations.
         for objects in (text[:ways], text[ways:relations], text[relations:]):

@@ -103,7 +103,9 @@ def _layer_rows(layer: Layer, features: Features) -> SpatialRows:
 
 def _column_values(column: Array) -> Sequence[Any]:
     if column.dtype == object:
-        return list(column) if isinstance(column[0], bytes) else storable_texts(list(map(str, column)))
+        texts: list[Any] = column.tolist()
+        kinds = set(map(type, texts))
+        return texts if kinds == {bytes} else storable_texts(texts if kinds == {str} else list(map(str, texts)))
     # Adding 0 turns -0, which SQLite does not keep, into 0; and booleans into numbers, which its driver binds faster.
     values: list[Any] = np.where(column == column, column + 0, np.array(None)).tolist()
     return values

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from scenery_build.ingest.osm import nodes as node_index
 from scenery_build.ingest.osm.measures import parse_length_m
-from scenery_build.ingest.osm.rings import assembled
+from scenery_build.ingest.osm.rings import assemble_area
 from scenery_build.ingest.report import Notes
 from tests.support.shared import shared
 
@@ -139,7 +139,7 @@ def test_ways_join_in_any_order_and_direction(cuts, random):
         for start, stop in itertools.pairwise(stops)
     ]
     random.shuffle(members)
-    assert assembled([(points, bool(role)) for points, role in members], "lake", Notes()).equals(lake)
+    assert assemble_area([(points, bool(role)) for points, role in members], "lake", Notes()).equals(lake)
 
 
 def test_every_encoding_and_order_gives_the_same_features(shop, monkeypatch):

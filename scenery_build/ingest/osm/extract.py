@@ -111,7 +111,7 @@ class _Passes:
         self._nodes.place_new_nodes(nodes)
         ways = Ways(nodes, listing.versions, lambda rows: self._keys("way", ids[rows]), notes)
         is_filled, is_line = ways.is_closed & tags.having("area", "yes"), np.zeros(len(ids), bool)
-        content: list[SpatialRows | Editions] = [Editions("way", ids, listing.versions, listing.are_whole())]
+        content: list[SpatialRows | Editions] = [Editions("way", ids, listing.versions, ways.is_whole)]
         for lines in line_layers:
             is_area = is_filled[lines.objects]
             if lines.layer in areas:

@@ -45,10 +45,6 @@ class Listing(NamedTuple):
         """Of nodes, as (n, 2) degrees; NaN for one that has none."""
         return _positions(b",".join(self.bodies).replace(b"xy", b"x999y999").replace(b"x", b""), 2)
 
-    def are_whole(self) -> Bools:
-        """For each way, whether all its nodes have positions."""
-        return ~np.fromiter(map(bytes.__contains__, self.bodies, itertools.repeat(b"xy")), bool, len(self.bodies))
-
     def way_nodes(self, wanted: Bools) -> "WayNodes":
         """Of ways. Those that are not wanted get none."""
         counts = np.fromiter(map(bytes.count, self.bodies, itertools.repeat(b"n")), np.int64, len(wanted))

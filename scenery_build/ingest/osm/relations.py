@@ -13,7 +13,7 @@ import shapely
 
 from scenery_build.geometry.arrays import Array, Bools, Ints
 from scenery_build.ingest.osm.listing import Listing, tag_table
-from scenery_build.ingest.osm.rings import assembled
+from scenery_build.ingest.osm.rings import assemble_area
 from scenery_build.ingest.osm.tags import Classifier, Selection, Shape
 from scenery_build.ingest.report import Notes
 from scenery_build.model.features import Editions, Features
@@ -107,7 +107,7 @@ class Multipolygons:
         batch, point_count = [], 0
         for (number, version, tags), group in itertools.groupby(members, itemgetter(0, 1, 2)):
             ways = [(points and np.frombuffer(points).reshape(-1, 2), bool(inner)) for *_, points, inner in group]
-            if (area := assembled(ways, key := key_of(number), notes)) is not None:
+            if (area := assemble_area(ways, key := key_of(number), notes)) is not None:
                 batch.append(_Multipolygon(key, version, tags, area))
                 point_count += sum(len(way) for way, _ in ways if way is not None)
             if point_count > _POINTS_AT_ONCE:

@@ -15,7 +15,7 @@ from scenery_build.model.sources import Repair
 Member = tuple[Floats | None, bool]  # a way's points, None if the file lacks some; and whether its role is inner
 
 
-def assembled(members: Sequence[Member], key: str, notes: Notes) -> shapely.Geometry | None:
+def assemble_area(members: Sequence[Member], key: str, notes: Notes) -> shapely.Geometry | None:
     """Nesting tells shores from islands, since roles are often wrong. A ring that does not close is left out."""
     rings, left_over = _joined([(points, is_inner) for points, is_inner in members if points is not None])
     missing = sum(points is None for points, _ in members)
@@ -35,7 +35,7 @@ def assembled(members: Sequence[Member], key: str, notes: Notes) -> shapely.Geom
         has_shore = np.zeros(len(rings), bool)
         has_shore[shapely.STRtree(polygons).query(polygons[~is_inner], "covers")[1]] = True
         polygons, is_inner = polygons[has_shore], is_inner[has_shore]
-    area = polygons[0] if len(polygons) == 1 else _nested(polygons, is_inner)
+    area = polygons[0] if len(polygons) == 1 else _shore_with_islands(polygons) or _nested(polygons, is_inner)
     return None if area.is_empty else area
 
 
@@ -66,6 +66,15 @@ def _joined(ways: list[tuple[Floats, bool]]) -> tuple[list[tuple[Floats, bool]],
         else:
             left_over += len(chain)
     return [ring for ring in rings if len(ring[0]) >= 4], left_over
+
+
+def _shore_with_islands(polygons: Geometries) -> shapely.Geometry | None:
+    """The usual case, which needs no overlay; None if the others do not lie apart within the largest."""
+    rings = shapely.get_rings(polygons[np.argsort(-shapely.area(polygons), kind="stable")])
+    if not len(rings) or len(rings) != len(polygons) or shapely.get_num_interior_rings(polygons).any():
+        return None  # a repair has emptied or split some
+    area = shapely.Polygon(rings[0], rings[1:])
+    return area if area.is_valid else None
 
 
 def _nested(polygons: Geometries, is_inner: Bools) -> shapely.Geometry:

@@ -51,28 +51,28 @@ class Stretches(NamedTuple):
 
 
 class Ways:
-    """Some of a file's ways."""
+    """Some of a file's ways. One that is given no nodes, since nothing needs them, counts as whole."""
 
     def __init__(self, nodes: WayNodes, versions: Ints, keys_of: Callable[[Ints], list[str]], notes: Notes) -> None:
         """`keys_of` gives the keys of the ways at some places."""
         self._versions, self._keys_of, self._notes = versions, keys_of, notes
         self._stretches, count = Stretches.of(nodes), len(versions)
-        self._is_whole = np.diff(offsets_of(np.isnan(nodes.points[:, 0]).astype(np.int64))[nodes.offsets]) == 0
+        self.is_whole = np.diff(offsets_of(np.isnan(nodes.points[:, 0]).astype(np.int64))[nodes.offsets]) == 0
         self._has_length = np.bincount(self._stretches.way, minlength=count) > 0
         self.is_ring = np.zeros(count, bool)
-        self.is_ring[self._stretches.way] = self._stretches.are_rings() & self._is_whole[self._stretches.way]
+        self.is_ring[self._stretches.way] = self._stretches.are_rings() & self.is_whole[self._stretches.way]
         ids = np.append(nodes.ids, 0)
         self.is_closed = (ids[nodes.offsets[:-1]] == ids[nodes.offsets[1:] - 1]) & (np.diff(nodes.offsets) > 0)
 
     def whole_lines(self, wanted: Bools) -> Iterator[tuple[int, Floats]]:
         """The place and the points of each wanted way that the file has all of."""
-        lines = self._stretches.taken(np.flatnonzero((wanted & self._is_whole)[self._stretches.way]))
+        lines = self._stretches.taken(np.flatnonzero((wanted & self.is_whole)[self._stretches.way]))
         return zip(lines.way.tolist(), np.split(lines.points, lines.offsets[1:-1]), strict=False)
 
     def lines(self, selection: Selection) -> Features:
         """A feature for each stretch; one that starts at a way's fourth node has a key such as way/7+3."""
         ways = selection.objects
-        self._report(ways[~(self._is_whole & self._has_length)[ways]], "no-length", "cut-way")
+        self._report(ways[~(self.is_whole & self._has_length)[ways]], "no-length", "cut-way")
         lines = self._stretches.taken(np.flatnonzero(np.isin(self._stretches.way, ways)))
         keys = self._keys_of(lines.way)
         for row in np.flatnonzero(lines.first_node).tolist():
@@ -93,5 +93,5 @@ class Ways:
         return selection.features(polygons, keys, self._versions[rings.way])
 
     def _report(self, ways: Ints, code_if_whole: str, code_if_cut: str) -> None:
-        for key, is_whole in zip(self._keys_of(ways), self._is_whole[ways], strict=True):
+        for key, is_whole in zip(self._keys_of(ways), self.is_whole[ways], strict=True):
             self._notes.repaired(Repair(code_if_whole if is_whole else code_if_cut, key))
