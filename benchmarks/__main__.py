@@ -10,7 +10,7 @@ import time
 
 import click
 
-from benchmarks import command_rows, markdown, object_rows, postgis_rows, region_rows, scale_rows
+from benchmarks import command_rows, markdown, object_rows, postgis_rows, region_rows, scale_rows, store_rows
 from benchmarks.figures import Failed, NotMeasured, Result
 from benchmarks.workspace import WORK, warm_up
 from scenery_build.runtime.workers import all_cores
@@ -29,6 +29,8 @@ ROWS = {
     "all-land": scale_rows.all_land,
     "jobs": scale_rows.jobs,
     "ten-times": scale_rows.ten_times,
+    "store-size": store_rows.store_size,
+    "ingest-jobs": store_rows.ingest_jobs,
     "osm2pgsql": postgis_rows.osm2pgsql,
     "help": command_rows.help_text,
     "open-quad": command_rows.open_quad,

@@ -2,11 +2,9 @@
 
 from benchmarks import targets
 from benchmarks.figures import Figure, NotMeasured
-from benchmarks.judges import shared
-from benchmarks.process import need_programs, python, run, scenery_build
-from benchmarks.workspace import WORK, emptied
-
-_COPIES = 34  # of 3.2 MB each
+from benchmarks.process import need_programs, run, scenery_build
+from benchmarks.store_rows import large_extract
+from benchmarks.workspace import emptied
 
 
 def postgis_server():
@@ -21,11 +19,9 @@ def postgis_server():
 def osm2pgsql(result):
     """`ingest osm` and osm2pgsql, with its default style and in degrees, each once into a new PostGIS database.
     The file is shifted, renumbered copies of Oahu. The server does not sync, and its CPU time is not counted."""
-    need_programs("osm2pgsql", "osmium")
+    need_programs("osm2pgsql")
+    copies = large_extract()
     with postgis_server() as server:
-        copies = WORK / f"oahu-{_COPIES}-times.osm.pbf"
-        if not copies.exists():
-            python("-m", "benchmarks.osm_copies", shared("data/oahu/oahu.osm.pbf"), copies, _COPIES)
         with server.database() as url:
             ours = scenery_build(emptied("osm2pgsql"), "--db", url, "ingest", "osm", copies)
         with server.database() as url:

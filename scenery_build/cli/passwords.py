@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 # Users paste passwords unescaped, so one runs to the last @, or to the end.
-_IN_LOGIN = re.compile(r"((?:://|\bpostgres[\w+]*:/*)[^:/]*:).*@", re.IGNORECASE | re.DOTALL)
+_IN_LOGIN = re.compile(r"((?:^[\w+=-]+://|\bpostgres[\w+]*:/*)[^:/\s]*:).*@", re.IGNORECASE | re.DOTALL)
 _IN_PARAMETER = re.compile(r"(password\s*=).*", re.IGNORECASE | re.DOTALL)
 
 

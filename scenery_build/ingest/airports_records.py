@@ -24,6 +24,7 @@ def index_record(name: str, idents: Iterable[str]) -> PlaceRecord:
 
 
 def record_of(entry: AnyEntry) -> PlaceRecord:
+    """The entry as JSON, with its place and the box around all its parts."""
     document = msgspec.json.encode(entry).decode()
     if isinstance(entry, NavaidEntry):
         ident, name = (entry.navaids[0].ident, entry.navaids[0].name) if entry.navaids else (entry.key, "(deleted)")
@@ -39,6 +40,7 @@ def record_of(entry: AnyEntry) -> PlaceRecord:
 
 
 def count_parts(entry: AnyEntry) -> Counter[str]:
+    """By plural nouns, such as "runways"."""
     if isinstance(entry, NavaidEntry):
         return Counter(navaids=len(entry.navaids), deletions=entry.is_change and not entry.navaids)
     if entry.deleted:

@@ -24,6 +24,7 @@ DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, tarfile.TarError, N
 
 
 def is_archive(name: str) -> bool:
+    """By its suffix."""
     return name.lower().endswith((".zip", *_TAR_SUFFIXES))
 
 
@@ -51,6 +52,7 @@ class SourceArchive:
         return list(names)
 
     def open(self, name: str) -> IO[bytes]:
+        """One member's bytes. Raises InputError if it is locked or too large."""
         if isinstance(self._archive, tarfile.TarFile):
             return cast("IO[bytes]", self._archive.extractfile(name))
         member = self._archive.getinfo(name)
@@ -61,6 +63,7 @@ class SourceArchive:
 
 
 def unpacked_limit_bytes(packed: Path) -> int:
+    """The most that a packed file of this size may unpack to."""
     return max(FREE_UNPACKED_BYTES, MAX_PACKING_RATIO * packed.stat().st_size)
 
 
@@ -73,7 +76,7 @@ def _check_size(unpacked_bytes: int, limit_bytes: int, label: str) -> None:
 
 
 @contextmanager
-def decompressed(stream: IO[bytes], label: str, limit_bytes: int) -> Iterator[IO[bytes]]:
+def open_decompressed(stream: IO[bytes], label: str, limit_bytes: int) -> Iterator[IO[bytes]]:
     """The stream's content, less the compression that the label's suffix names."""
     if not label.lower().endswith(COMPRESSED_SUFFIXES):
         yield stream

@@ -39,6 +39,7 @@ def coastline_datasets(files: list[InputFile]) -> list[tuple[InputFile, ...]]:
 
 
 def read_coastline(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes) -> Iterator[Features]:
+    """Land polygons, each within one whole degree, a batch at a time."""
     seen: set[str] = set()
     kept, served = options.kept, options.served
     with vectors.open_vectors(files[0], options) as source:
@@ -71,7 +72,7 @@ def _common(served: Box, extent: Box, label: str) -> Box:
     return first._replace(east=last.east + 360) if (first.east, last.west) == (180, -180) and first != last else first
 
 
-def _pieces(source: vectors.Vectors, notes: Notes, near: Box | None) -> Iterator[Geometries]:
+def _pieces(source: vectors.VectorFile, notes: Notes, near: Box | None) -> Iterator[Geometries]:
     is_empty = not (near and source.holds_polygons)
     for batch in source.batches(notes, near=near):
         for pieces in cut_at_degrees(batch.geometry):
@@ -81,7 +82,7 @@ def _pieces(source: vectors.Vectors, notes: Notes, near: Box | None) -> Iterator
         raise InputError(f"{source.projection.label} holds no polygons. Give land or water polygons, not shore lines.")
 
 
-def _land_around(water: Iterable[Geometries], source: vectors.Vectors, notes: Notes) -> Iterator[Geometries]:
+def _land_around(water: Iterable[Geometries], source: vectors.VectorFile, notes: Notes) -> Iterator[Geometries]:
     """What the water leaves of the file's own rectangle. Outside that, the file says nothing."""
     with spool(source.projection.label) as database:
         database.executescript("CREATE TABLE water (west, south, wkb); CREATE INDEX place ON water (west, south)")

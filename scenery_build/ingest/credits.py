@@ -8,6 +8,7 @@ from scenery_build.settings.toml import read_table
 
 
 def credit_for(name: str) -> str:
+    """Of a file name; "" if it is not a known one."""
     return next((credit for pattern, credit in _credits().items() if re.search(pattern, name, re.IGNORECASE)), "")
 
 

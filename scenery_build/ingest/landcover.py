@@ -29,6 +29,7 @@ def possible_legends(options: IngestOptions) -> list[Legend]:
 
 
 def read_landcover(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes) -> Iterable[Block | Features]:
+    """Blocks of a raster, or the polygons of a vector file."""
     if files[0].suffix in (*_POLYGON_SUFFIXES, ".json"):
         # fiona is slow to import.
         from scenery_build.ingest.cover_polygons import read_cover_polygons

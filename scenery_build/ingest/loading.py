@@ -20,20 +20,20 @@ from scenery_build.model.sources import Source, SourceKind
 from scenery_build.runtime.workers import results_in_order
 from scenery_build.settings.sources import IngestOptions
 from scenery_build.store import Store, open_store
-from scenery_build.store.rows import Prepared
+from scenery_build.store.rows import PreparedRows
 
 # Less than this is read in about a second, and further processes would cost more than they save.
 MIN_BYTES_TO_SHARE = 8 * 2**20
 
 
-class Load(NamedTuple):
+class PendingSource(NamedTuple):
     source: Source
     files: Dataset
 
 
 def load_all(
-    store: Store, kind: SourceKind, loads: list[Load], options: IngestOptions, jobs: int
-) -> Iterator[tuple[Load, Notes | InputError]]:
+    store: Store, kind: SourceKind, loads: list[PendingSource], options: IngestOptions, jobs: int
+) -> Iterator[tuple[PendingSource, Notes | InputError]]:
     """Each with what its reader had to say, once it is committed; or with the reason why it changed nothing."""
     progress = IngestProgress(len(loads))
     if _bytes_of(loads) < MIN_BYTES_TO_SHARE:
@@ -42,10 +42,10 @@ def load_all(
     shared = [load for load in loads if kind != SourceKind.OSM or _bytes_of([load]) < MIN_BYTES_TO_SHARE]
     shared = shared if jobs > 1 and len(shared) > 1 else []
 
-    def commit(load: Load, batches: Iterable[Prepared], notes: Notes) -> Notes | InputError:
+    def commit(load: PendingSource, batches: Iterable[PreparedRows], notes: Notes) -> Notes | InputError:
         try:
             with store.replacing(load.source) as writer:
-                writer.add_prepared(progress.shown(batches, str(load.files[0]), notes))
+                writer.add_prepared(progress.track(batches, str(load.files[0]), notes))
                 credit = notes.credit if options.credit is None else options.credit
                 writer.source = replace(load.source, credit=credit, legend=notes.legend, extent=notes.extent)
         except InputError as error:
@@ -65,13 +65,13 @@ def load_all(
             yield load, commit(load, *_read(load, reader, options, snapshot))
 
 
-def _bytes_of(loads: list[Load]) -> int:
+def _bytes_of(loads: list[PendingSource]) -> int:
     return sum(path.stat().st_size for path in {file.path for load in loads for file in load.files})
 
 
 def _read(
-    load: Load, reader: SourceReader, options: IngestOptions, snapshot: StoreSnapshot
-) -> tuple[Iterator[Prepared], Notes]:
+    load: PendingSource, reader: SourceReader, options: IngestOptions, snapshot: StoreSnapshot
+) -> tuple[Iterator[PreparedRows], Notes]:
     """The notes are filled in as the rows are taken."""
     source, files = load
     notes = Notes(credit=credit_for(files[0].name))
@@ -94,7 +94,7 @@ class _Spooler:
     def _tools(self) -> tuple[SourceReader, StoreSnapshot]:
         return reader_for(self.kind, self.options), StoreSnapshot(open_store(self.address))
 
-    def __call__(self, load: Load) -> tuple[Path, Notes] | InputError:
+    def __call__(self, load: PendingSource) -> tuple[Path, Notes] | InputError:
         reader, snapshot = self._tools
         try:
             batches, notes = _read(load, reader, self.options, snapshot)
@@ -110,7 +110,7 @@ class _Spooler:
         return Path(spool.name), notes
 
 
-def _unspool(path: Path) -> Iterator[Prepared]:
+def _unspool(path: Path) -> Iterator[PreparedRows]:
     with path.open("rb") as spool:
         while spool.peek(1):
             yield pickle.load(spool)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from scenery_build.model.features import Features
 from scenery_build.model.sources import SourceKind
 from scenery_build.store import Store
-from scenery_build.store.rows import Content
+from scenery_build.store.rows import SourceContent
 
 _RANKS_IN_A_FILE = 2**32
 
@@ -26,7 +26,7 @@ class PatchOrder:
         return self._last
 
 
-def rank_by_file(batches: Iterable[Content], place: int) -> Iterator[Content]:
+def rank_by_file(batches: Iterable[SourceContent], place: int) -> Iterator[SourceContent]:
     """The same patches, ranked above those of all earlier files, and apart from their twins there."""
     for patches in batches:
         if isinstance(patches, Features) and place:

@@ -28,10 +28,12 @@ _YES = ("true", "yes", "1", "t", "y")
 
 
 def patch_datasets(files: list[InputFile]) -> list[tuple[InputFile, ...]]:
+    """Each vector file is a source by itself."""
     return [(file,) for file in files if file.named or file.suffix in vectors.SUFFIXES]
 
 
 def read_patches(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes) -> Iterator[Features]:
+    """Polygons ranked by their place in the file. Raises InputError for one that sets nothing."""
     with vectors.open_vectors(files[0], options) as source:
         for geometry, rows in source.batches(notes):
             settings = [_settings(row, files[0]) for row in rows]

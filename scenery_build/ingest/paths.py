@@ -46,6 +46,7 @@ class InputFile:
 
     @property
     def is_plain(self) -> bool:
+        """Whether it lies on disk as it is, neither packed nor in an archive."""
         return not self.members and self.name == self.path.name
 
     @contextmanager
@@ -54,7 +55,7 @@ class InputFile:
         with (
             self._damage_reported(),
             _stream(self.path, self.members) as stream,
-            archives.decompressed(stream, str(self), archives.unpacked_limit_bytes(self.path)) as plain,
+            archives.open_decompressed(stream, str(self), archives.unpacked_limit_bytes(self.path)) as plain,
         ):
             yield plain
 
@@ -89,6 +90,7 @@ class InputFile:
 
 
 def close_archives() -> None:
+    """Those that were kept open for their next members."""
     _archive_as_of.cache_clear()
 
 

@@ -45,9 +45,11 @@ class Projection:
         return self._transformer.transform(x, y) if self._transformer else (x, y)
 
     def from_degrees(self, lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
+        """The file's own x and y."""
         return self._transformer.transform(lon, lat, direction="INVERSE") if self._transformer else (lon, lat)
 
     def is_wgs84_at(self, x: float, y: float) -> bool:
+        """Whether the file's coordinates there are WGS 84 degrees, within a few metres."""
         if not self.is_geographic:
             return False
         lon, lat = self.to_degrees(np.array([x]), np.array([y]))
@@ -63,14 +65,17 @@ class Projection:
         raise self.off_the_globe(span)
 
     def off_the_globe(self, what: str) -> InputError:
+        """The error to raise; `what` describes the coordinates."""
         return InputError(
             f"{self.label}: {what}, which its coordinate system puts off the globe. Name the right one with --crs."
         )
 
 
 def are_degrees(lon: Floats, lat: Floats) -> bool:
+    """Whether they all could be longitudes and latitudes."""
     return bool((np.abs(lon) <= 360 + _ROUNDING_DEG).all() and (np.abs(lat) <= 90 + _ROUNDING_DEG).all())
 
 
 def missing_crs(label: str) -> InputError:
+    """The error to raise for a file with no coordinate system."""
     return InputError(f"{label} does not say what its coordinate system is. Name it with --crs, such as --crs {WGS84}.")

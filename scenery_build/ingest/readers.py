@@ -10,10 +10,10 @@ from scenery_build.ingest.report import Notes
 from scenery_build.model.sources import SourceKind
 from scenery_build.runtime.code_digest import code_digest
 from scenery_build.settings.sources import IngestOptions
-from scenery_build.store.rows import Content
+from scenery_build.store.rows import SourceContent
 
 Dataset = tuple[InputFile, ...]  # files that are read together as one source, which the first one names
-Item = Content
+Item = SourceContent
 
 
 class SourceReader(NamedTuple):

@@ -32,6 +32,7 @@ class Notes:
     repairs: list[Repair] = field(default_factory=list)  # the first of each code
 
     def repaired(self, repair: Repair) -> None:
+        """Counts it, and lists it unless too many of its code are listed already."""
         self.repair_counts[repair.code] += 1
         if self.repair_counts[repair.code] <= MAX_LISTED_REPAIRS:
             self.repairs.append(repair)
@@ -61,7 +62,7 @@ class IngestProgress:
     def __init__(self, file_count: int) -> None:
         self._file_count, self._number, self._last_s = file_count, 0, time.monotonic()
 
-    def shown(self, items: Iterable[_Item], label: str, notes: Notes) -> Iterator[_Item]:
+    def track(self, items: Iterable[_Item], label: str, notes: Notes) -> Iterator[_Item]:
         """The same items, which are those of the next file."""
         self._number += 1
         for item in items:
@@ -72,7 +73,7 @@ class IngestProgress:
 
 
 @dataclass
-class Outcome:
+class SourceOutcome:
     kind: SourceKind
     name: str  # the source's
     label: str  # the user's path
@@ -85,9 +86,10 @@ class Outcome:
 @dataclass
 class IngestReport:
     kind: SourceKind
-    outcomes: list[Outcome] = field(default_factory=list)
+    outcomes: list[SourceOutcome] = field(default_factory=list)
     failures: list[InputError] = field(default_factory=list)
 
     def raise_failures(self) -> None:
+        """As one InputError, if there are any."""
         if self.failures:
             raise InputError("\n".join(map(str, self.failures)))

@@ -8,11 +8,11 @@ from pathlib import Path
 from scenery_build.errors import InputError, SettingsError, StoreError
 from scenery_build.ingest import names
 from scenery_build.ingest.finding import find_files
-from scenery_build.ingest.loading import Load, load_all
+from scenery_build.ingest.loading import PendingSource, load_all
 from scenery_build.ingest.patch_order import PatchOrder
 from scenery_build.ingest.paths import InputFile, close_archives
 from scenery_build.ingest.readers import Dataset, SourceReader, reader_for
-from scenery_build.ingest.report import IngestReport, Outcome
+from scenery_build.ingest.report import IngestReport, SourceOutcome
 from scenery_build.model.sources import Source, SourceKind
 from scenery_build.runtime.workers import all_cores
 from scenery_build.settings.sources import IngestOptions
@@ -35,7 +35,7 @@ class Ingester:
             found = find_files(paths, report.failures)
             loads = self._loads(_datasets(found, reader, report), reader, options, report)
             changed = [load for load in loads if stored.get(load.source.name) != load.source.fingerprint]
-            outcomes = {source.name: Outcome(kind, source.name, str(files[0]), None) for source, files in loads}
+            outcomes = {source.name: SourceOutcome(kind, source.name, str(files[0]), None) for source, files in loads}
             for (source, files), result in load_all(self._store, kind, changed, options, self._jobs):
                 if isinstance(result, InputError):
                     report.failures.append(result)
@@ -54,7 +54,7 @@ class Ingester:
 
     def _loads(
         self, datasets: list[Dataset], reader: SourceReader, options: IngestOptions, report: IngestReport
-    ) -> list[Load]:
+    ) -> list[PendingSource]:
         if options.name and len(datasets) > 1:
             raise SettingsError(
                 f"--name names one source, and these paths hold {len(datasets)}. Give them one at a time."
@@ -65,7 +65,7 @@ class Ingester:
             priority = self._patch_order.next_place(name) if report.kind == SourceKind.PATCHES else options.priority
             try:
                 _check_spelling(files[0])
-                loads[name] = Load(
+                loads[name] = PendingSource(
                     Source(report.kind, name, fingerprints.of(files, priority), priority=priority), files
                 )
             except InputError as error:

@@ -24,6 +24,7 @@ class ShapeIndex:
         self._content, (self._start, self._length) = np.memmap(path, mode="r").view(np.ndarray), words.T * 2
 
     def rows_meeting(self, box: Box) -> Ints:
+        """Those whose extents may meet a box in the file's own coordinates."""
         windows = np.lib.stride_tricks.sliding_window_view(self._content, _EXTENT_BYTES)
         west, south, east, north = windows[np.minimum(self._start + _EXTENT_AT, len(windows) - 1)].view("<f8").T
         return np.flatnonzero(~((west > box.east) | (east < box.west) | (south > box.north) | (north < box.south)))

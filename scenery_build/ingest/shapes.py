@@ -17,13 +17,14 @@ GRID_DEG = 1e-7
 _REPAIR_CODES = {"Self-intersection": "self-crossing", "Ring Self-intersection": "self-touching"}
 
 
-def rounded(geometry: Geometries) -> Geometries:
+def round_to_grid(geometry: Geometries) -> Geometries:
+    """To 1e-7 degrees. A polygon may come out invalid."""
     # Adding 0 turns -0 into 0.
     result: Geometries = shapely.transform(geometry, lambda points: points.round(DECIMALS) + 0.0)
     return result
 
 
-def repaired(polygons: Geometries, notes: Notes, source_id: Callable[[int], str]) -> Geometries:
+def repair_polygons(polygons: Geometries, notes: Notes, source_id: Callable[[int], str]) -> Geometries:
     """Valid polygons or multipolygons on the grid. A bow tie keeps both lobes, and what has no area is emptied."""
     invalid = np.flatnonzero(~shapely.is_valid(polygons))
     if not len(invalid):
@@ -39,7 +40,7 @@ def repaired(polygons: Geometries, notes: Notes, source_id: Callable[[int], str]
 
 def on_grid(polygons: Geometries) -> Geometries:
     """Valid polygons, rounded and still valid."""
-    result = rounded(polygons)
+    result = round_to_grid(polygons)
     spoilt = ~shapely.is_valid(result)
     result[spoilt] = _mended(polygons[spoilt])
     return result
@@ -47,7 +48,7 @@ def on_grid(polygons: Geometries) -> Geometries:
 
 def _mended(polygons: Geometries) -> Geometries:
     valid = shapely.make_valid(polygons, method="structure", keep_collapsed=False)
-    return rounded(shapely.set_precision(shapely.set_precision(valid, GRID_DEG), 0))
+    return round_to_grid(shapely.set_precision(shapely.set_precision(valid, GRID_DEG), 0))
 
 
 def on_globe(geometry: Geometries, dimensions: int = 2) -> tuple[Geometries, Ints]:
@@ -71,7 +72,7 @@ def on_globe(geometry: Geometries, dimensions: int = 2) -> tuple[Geometries, Int
     return parts[order], owner[order]
 
 
-def unbroken(geometry: Geometries, *, is_projected: bool = False) -> Geometries:
+def unwrap_longitudes(geometry: Geometries, *, is_projected: bool = False) -> Geometries:
     """Lines or polygons, with longitudes that run on where they had jumped across the antimeridian."""
     west, _, east, _ = shapely.bounds(geometry).T
     result = geometry.copy()
@@ -110,4 +111,5 @@ def _closed(ring: Floats) -> Floats:
 
 
 def content_keys(geometry: Geometries) -> list[str]:
+    """For each, twenty hexadecimal digits that depend only on its points."""
     return [xxh3_128_hexdigest(wkb)[:20] for wkb in shapely.to_wkb(geometry, byte_order=1)]

@@ -30,13 +30,13 @@ _FIELD_TYPES = {
 }
 
 
-class Content(NamedTuple):
+class RawFeature(NamedTuple):
     properties: dict[str, Any]
     kind: str
     parts: list[list[Floats]]
 
 
-class Reading(NamedTuple):
+class ReadOptions(NamedTuple):
     """Lengths are in the file's own coordinates."""
 
     dimensions: int
@@ -59,6 +59,7 @@ def vector_layers(file: InputFile) -> list[str | None]:
 
 @contextmanager
 def open_collection(file: InputFile, layer: str | None = None) -> Iterator[Any]:
+    """A fiona collection. GDAL's errors, while it is read too, become InputError."""
     if file.suffix in (".dbf", ".shx", ".prj"):
         raise InputError(f"{file} is one part of a shapefile. Name its .shp.")
     with ExitStack() as stack:
@@ -104,7 +105,7 @@ def _with_json_as_text(collection: Any) -> str:
     return f'<OGRVRTDataSource><OGRVRTLayer name="view">{source}{fields}</OGRVRTLayer></OGRVRTDataSource>'
 
 
-def contents(collection: Any, file: InputFile, reading: Reading) -> Iterator[tuple[int, Content]]:
+def contents(collection: Any, file: InputFile, reading: ReadOptions) -> Iterator[tuple[int, RawFeature]]:
     """Each row with its number, from 1. A very large polygon comes in pieces, under one number."""
     total = len(collection)
     rows: Sequence[int] = range(total)
@@ -127,8 +128,8 @@ def contents(collection: Any, file: InputFile, reading: Reading) -> Iterator[tup
 
 
 def _chosen(
-    collection: Any, rows: Sequence[int], large: dict[int, tuple[Floats, Ints]], reading: Reading
-) -> Iterator[tuple[int, Content]]:
+    collection: Any, rows: Sequence[int], large: dict[int, tuple[Floats, Ints]], reading: ReadOptions
+) -> Iterator[tuple[int, RawFeature]]:
     # With fiona's `ignore_geometry`, GDAL still reads the shapes.
     with fiona.open(collection.path, ignore_fields=["OGR_GEOMETRY"]) as table:
         for row in rows:
@@ -143,7 +144,7 @@ def _chosen(
                 yield row + 1, content._replace(kind=PIECE, parts=parts)
 
 
-def _content_at(collection: Any, row: int) -> Content | None:
+def _content_at(collection: Any, row: int) -> RawFeature | None:
     """None for a row that is deleted or lost."""
     try:
         feature = collection[row]
@@ -181,9 +182,11 @@ def _deleted_rows(file: InputFile) -> set[int]:
         return {row for row, text in enumerate(iter(lambda: stream.read(row_bytes), b"")) if text.startswith(b"*")}
 
 
-def _content(feature: Any, dimensions: int) -> Content:
+def _content(feature: Any, dimensions: int) -> RawFeature:
     properties = {name.lower(): value for name, value in feature.properties.items()}
-    return Content(properties, getattr(feature.geometry, "type", "empty"), list(_parts(feature.geometry, dimensions)))
+    return RawFeature(
+        properties, getattr(feature.geometry, "type", "empty"), list(_parts(feature.geometry, dimensions))
+    )
 
 
 def _parts(geometry: Any, dimensions: int) -> Iterator[list[Floats]]:

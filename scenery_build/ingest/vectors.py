@@ -15,7 +15,7 @@ from scenery_build.ingest import shapes
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.projection import WGS84, Projection, are_degrees, missing_crs
 from scenery_build.ingest.report import Notes
-from scenery_build.ingest.vector_files import PIECE, Reading, contents, open_collection
+from scenery_build.ingest.vector_files import PIECE, ReadOptions, contents, open_collection
 from scenery_build.model.sources import Repair
 from scenery_build.settings.sources import IngestOptions
 
@@ -34,19 +34,19 @@ class VectorRow(NamedTuple):
     properties: dict[str, Any]  # by names in lower case
 
 
-class Batch(NamedTuple):
+class VectorBatch(NamedTuple):
     geometry: Geometries  # single lines or polygons
     rows: list[VectorRow]  # one for each
 
 
-class Vectors:
+class VectorFile:
     def __init__(self, collection: Any, file: InputFile, options: IngestOptions) -> None:
         self._collection, self._file, self._swap_axes = collection, file, options.swap_axes
         self.fields = [name.lower() for name in collection.schema["properties"]]
         self.holds_polygons: bool = "Polygon" in collection.schema["geometry"]
         self.projection = self._projection(options.crs)
 
-    def batches(self, notes: Notes, dimensions: int = 2, near: Box | None = None) -> Iterator[Batch]:
+    def batches(self, notes: Notes, dimensions: int = 2, near: Box | None = None) -> Iterator[VectorBatch]:
         """Polygons, or lines for one dimension. Rows of another type are left out, and listed as repairs.
 
         Those that lie clear of `near` may be left out.
@@ -55,7 +55,7 @@ class Vectors:
         rows: list[VectorRow] = []
         vertices = 0
         overlap = 0 if self._keeps_edges_straight() else _OVERLAP_UNITS
-        reading = Reading(dimensions, self._window(near), self.projection.is_geographic, overlap)
+        reading = ReadOptions(dimensions, self._window(near), self.projection.is_geographic, overlap)
         for number, (properties, kind, found) in contents(self._collection, self._file, reading):
             row = VectorRow(number, properties)
             count = sum(len(ring) for part in found for ring in part)
@@ -110,7 +110,7 @@ class Vectors:
     def _keeps_edges_straight(self) -> bool:
         return self.projection.is_geographic or self.projection.is_mercator
 
-    def _batch(self, parts: list[list[Floats]], rows: list[VectorRow], notes: Notes, dimensions: int) -> Batch:
+    def _batch(self, parts: list[list[Floats]], rows: list[VectorRow], notes: Notes, dimensions: int) -> VectorBatch:
         if not self._keeps_edges_straight():
             parts = [[_densified(ring) for ring in part] for part in parts]
         rings = [ring for part in parts for ring in part]
@@ -118,13 +118,13 @@ class Vectors:
         points = self._degrees(np.concatenate(rings))
         geometry = _built(points, starts, np.array([len(part) for part in parts]), dimensions)
         if not self.projection.is_mercator:
-            geometry = shapes.unbroken(geometry, is_projected=not self.projection.is_geographic)
+            geometry = shapes.unwrap_longitudes(geometry, is_projected=not self.projection.is_geographic)
         if dimensions == 2:
-            geometry = shapes.repaired(geometry, notes, lambda index: self._place(rows[index]))
+            geometry = shapes.repair_polygons(geometry, notes, lambda index: self._place(rows[index]))
         else:
             geometry[shapely.length(geometry) == 0] = None
         geometry, owner = shapes.on_globe(geometry, dimensions)
-        return Batch(geometry, [rows[index] for index in owner])
+        return VectorBatch(geometry, [rows[index] for index in owner])
 
     def _degrees(self, points: Floats) -> Floats:
         x, y = points.T[:: -1 if self._swap_axes else 1]
@@ -140,9 +140,10 @@ class Vectors:
 
 
 @contextmanager
-def open_vectors(file: InputFile, options: IngestOptions, layer: str | None = None) -> Iterator[Vectors]:
+def open_vectors(file: InputFile, options: IngestOptions, layer: str | None = None) -> Iterator[VectorFile]:
+    """Raises InputError if it is damaged, or cannot be placed on the globe."""
     with open_collection(file, layer) as collection:
-        yield Vectors(collection, file, options)
+        yield VectorFile(collection, file, options)
 
 
 def require_polygons(file: InputFile, notes: Notes, what: str) -> None:

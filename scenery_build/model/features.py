@@ -9,7 +9,7 @@ import numpy as np
 from scenery_build.geometry.arrays import Array, Bools, Geometries, Ints
 from scenery_build.model.layers import EMPTY_VALUES, Layer
 
-__all__ = ["Editions", "Features", "Layer", "attribute_column"]
+__all__ = ["Features", "Layer", "OsmEditions", "attribute_column"]
 
 _DTYPES: dict[type, type] = {str: object, bytes: object, bool: np.bool_, int: np.int64, float: np.float64}
 
@@ -60,7 +60,7 @@ class Features:
         return cls(whole("layer"), whole("key"), whole("geometry"), {name: whole(name) for name in names})
 
 
-class Editions(NamedTuple):
+class OsmEditions(NamedTuple):
     """Some of the OSM objects that a source holds, whether or not they gave features."""
 
     kind: str  # "node", "way" or "relation"

@@ -7,9 +7,9 @@ from scenery_build.store.address import server_address
 from scenery_build.store.database import Database
 from scenery_build.store.store import Store
 from scenery_build.store.upgrade import prepare
-from scenery_build.store.writer import Writer
+from scenery_build.store.writer import SourceWriter
 
-__all__ = ["Store", "Writer", "open_store"]
+__all__ = ["SourceWriter", "Store", "open_store"]
 
 
 def open_store(address: str | PathLike[str], *, create: bool = False, read_only: bool = False) -> Store:

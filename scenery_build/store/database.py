@@ -13,7 +13,7 @@ from sqlalchemy.exc import DBAPIError
 from scenery_build.errors import StoreError
 from scenery_build.geometry.arrays import Array, Floats
 from scenery_build.model.rasters import Block
-from scenery_build.store.schema import Schema
+from scenery_build.store.schema import StoreSchema
 
 WAITING = "Waiting for another run that is writing to %s"
 
@@ -23,7 +23,7 @@ def driver_of(connection: Connection) -> Any:
     return connection.connection.driver_connection
 
 
-class Loader(ABC):
+class TableLoader(ABC):
     """Changes one spatial table and its index, within a transaction."""
 
     def __init__(self, connection: Connection, table: Table) -> None:
@@ -33,6 +33,7 @@ class Loader(ABC):
         self.next_fid = self.first_fid
 
     def delete(self, source_id: int) -> None:
+        """All of a source's rows."""
         self.connection.execute(self.table.delete().where(self.table.c.source_id == source_id))
 
     def append(self, columns: Mapping[str, Iterable[Any]], wkb: list[bytes], boxes: Floats) -> None:
@@ -62,7 +63,7 @@ class Database(ABC):
     driver_error: ClassVar[type[Exception]]
     remedy: ClassVar[str]
 
-    def __init__(self, address: str, label: str, schema: Schema, dialect: str) -> None:
+    def __init__(self, address: str, label: str, schema: StoreSchema, dialect: str) -> None:
         self.address = address
         self.label = label
         self.schema = schema
@@ -172,10 +173,12 @@ class Database(ABC):
         """Starts a transaction, waiting for as long as another run has one."""
 
     @abstractmethod
-    def upsert_piece(self, row: Mapping[str, Any]) -> None: ...
+    def upsert_piece(self, row: Mapping[str, Any]) -> None:
+        """Adds or replaces one row of `piece`, in a transaction of its own."""
 
     @abstractmethod
-    def loader(self, connection: Connection, table: Table) -> Loader: ...
+    def loader(self, connection: Connection, table: Table) -> TableLoader:
+        """For one spatial table, within a transaction."""
 
     @abstractmethod
     def near_box(self, table: Table) -> ColumnElement[bool]:
@@ -186,7 +189,8 @@ class Database(ABC):
         """`samples` is the block's values, narrowed."""
 
     @abstractmethod
-    def decode_raster(self, raster: bytes) -> Array: ...
+    def decode_raster(self, raster: bytes) -> Array:
+        """A block's samples, south row first; of shape (1, 1) if they are all alike."""
 
     def _piece_upsert(self, dialect_insert: Callable[[Table], Any]) -> Executable:
         statement = dialect_insert(self.schema.piece)

@@ -10,9 +10,9 @@ import numpy as np
 from sqlalchemy import Connection, delete, insert, select
 
 from scenery_build.geometry.arrays import Bools, Ints
-from scenery_build.model.features import Editions
+from scenery_build.model.features import OsmEditions
 from scenery_build.store.packing import pack_bytes, pack_steps, unpack_bytes, unpack_steps
-from scenery_build.store.schema import Schema
+from scenery_build.store.schema import StoreSchema
 
 _INT64 = np.dtype("<i8")
 
@@ -20,12 +20,12 @@ _INT64 = np.dtype("<i8")
 class EditionLists:
     """One source's part of the tables `edition` and `superseded`."""
 
-    def __init__(self, connection: Connection, schema: Schema, source_id: int) -> None:
+    def __init__(self, connection: Connection, schema: StoreSchema, source_id: int) -> None:
         self._run, self._id = connection.execute, source_id
         self._editions, self._superseded = schema.edition, schema.superseded
         self._involves_it = (schema.superseded.c.source_id == source_id) | (schema.superseded.c.by_id == source_id)
 
-    def add(self, editions: Editions) -> None:
+    def add(self, editions: OsmEditions) -> None:
         """Stores them, and notes which of them supersede another source's or are superseded."""
         ids, rows = np.unique(editions.ids.astype(_INT64), return_index=True)
         ids, rows = ids[ids > 0], rows[ids > 0]  # an editor's new objects have no identity beyond their file

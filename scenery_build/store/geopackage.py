@@ -20,10 +20,10 @@ from scenery_build.errors import StoreError
 from scenery_build.geometry.arrays import Array, Floats
 from scenery_build.model.rasters import Block
 from scenery_build.runtime.files import shipped
-from scenery_build.store.database import WAITING, Database, Loader, driver_of
+from scenery_build.store.database import WAITING, Database, TableLoader, driver_of
 from scenery_build.store.raster_blob import decode_blob, encode_blob
 from scenery_build.store.rtree import RTree
-from scenery_build.store.schema import WGS84_SRID, Schema
+from scenery_build.store.schema import WGS84_SRID, StoreSchema
 
 log = logging.getLogger(__name__)
 
@@ -49,8 +49,8 @@ class _GeoPackageGeometry(UserDefinedType[bytes]):
 
 
 @cache
-def _schema() -> Schema:
-    return Schema(_GeoPackageGeometry, LargeBinary())
+def _schema() -> StoreSchema:
+    return StoreSchema(_GeoPackageGeometry, LargeBinary())
 
 
 class GeoPackage(Database):
@@ -146,7 +146,7 @@ class GeoPackage(Database):
                 told = True
             time.sleep(0.01)
 
-    def loader(self, connection: Connection, table: Table) -> Loader:
+    def loader(self, connection: Connection, table: Table) -> TableLoader:
         return _GeoPackageLoader(connection, table)
 
     def near_box(self, table: Table) -> ColumnElement[bool]:
@@ -199,7 +199,7 @@ def _error_code(error: Exception) -> int:
     return code & 0xFF
 
 
-class _GeoPackageLoader(Loader):
+class _GeoPackageLoader(TableLoader):
     """Sets the table's triggers aside meanwhile: they index one row at a time, with functions that only GDAL has."""
 
     def __init__(self, connection: Connection, table: Table) -> None:

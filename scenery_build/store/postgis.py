@@ -20,8 +20,8 @@ from scenery_build.model.rasters import Block
 from scenery_build.runtime.files import shipped
 from scenery_build.store import raster_wkb
 from scenery_build.store.address import ServerAddress
-from scenery_build.store.database import WAITING, Database, Loader, driver_of
-from scenery_build.store.schema import WGS84_SRID, Schema, empty_literal
+from scenery_build.store.database import WAITING, Database, TableLoader, driver_of
+from scenery_build.store.schema import WGS84_SRID, StoreSchema, empty_literal
 
 log = logging.getLogger(__name__)
 
@@ -80,8 +80,8 @@ class _BinaryCursor(psycopg.Cursor[Any]):
 
 
 @cache
-def _schema() -> Schema:
-    return Schema(lambda: _PostgisGeometry(srid=WGS84_SRID, nullable=False), _Raster())
+def _schema() -> StoreSchema:
+    return StoreSchema(lambda: _PostgisGeometry(srid=WGS84_SRID, nullable=False), _Raster())
 
 
 class PostGIS(Database):
@@ -153,7 +153,7 @@ class PostGIS(Database):
     def _upsert(self) -> Executable:
         return self._piece_upsert(postgresql.insert)
 
-    def loader(self, connection: Connection, table: Table) -> Loader:
+    def loader(self, connection: Connection, table: Table) -> TableLoader:
         return _PostgisLoader(connection, table)
 
     def near_box(self, table: Table) -> ColumnElement[bool]:
@@ -161,10 +161,10 @@ class PostGIS(Database):
         return table.c.geom.bool_op("&&")(Function("ST_MakeEnvelope", *sides, WGS84_SRID))
 
     def encode_raster(self, block: Block, samples: Array) -> bytes:
-        return raster_wkb.encoded(block, samples)
+        return raster_wkb.encode_wkb(block, samples)
 
     def decode_raster(self, raster: bytes) -> Array:
-        return raster_wkb.decoded(raster)
+        return raster_wkb.decode_wkb(raster)
 
 
 def _common_attributes(layer: Layer) -> str:
@@ -180,7 +180,7 @@ def _cursor(connection: Connection) -> psycopg.Cursor[Any]:
     return psycopg.Cursor(driver_of(connection))
 
 
-class _PostgisLoader(Loader):
+class _PostgisLoader(TableLoader):
     """The first large load of a table sets its indexes aside, since building them afterwards is far quicker."""
 
     def __init__(self, connection: Connection, table: Table) -> None:

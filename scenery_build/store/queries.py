@@ -11,7 +11,7 @@ from scenery_build.store.database import Database
 _RECORD_COLUMNS = ("fid", *RECORD_COLUMNS)
 
 
-class Queries:
+class StoreQueries:
     def __init__(self, database: Database) -> None:
         self._near_box = database.near_box
         self._schema = database.schema

@@ -11,13 +11,13 @@ from xxhash import xxh3_64_intdigest
 
 from scenery_build.geometry.arrays import Array, Floats, Geometries, Ints
 from scenery_build.geometry.grid import Box
-from scenery_build.model.features import Editions, Features
+from scenery_build.model.features import Features, OsmEditions
 from scenery_build.model.layers import EMPTY_VALUES, Layer
 from scenery_build.model.rasters import BLOCK_SIDE, Block
 from scenery_build.model.records import PlaceRecord
 from scenery_build.model.sources import SourceKind
 from scenery_build.store.columns import RECORD_COLUMNS, lattice_text, storable_texts
-from scenery_build.store.samples import NO_DATA, narrowed
+from scenery_build.store.samples import NO_DATA, narrow_samples
 
 _BLOCKS_AT_ONCE = 64
 _RECORDS_AT_ONCE = 2_000
@@ -45,11 +45,13 @@ class BlockRow(NamedTuple):
     sample_count: int
 
 
-Content = Features | Block | PlaceRecord | Editions | SpatialRows
-Prepared = SpatialRows | list[BlockRow] | Editions
+SourceContent = Features | Block | PlaceRecord | OsmEditions | SpatialRows
+PreparedRows = SpatialRows | list[BlockRow] | OsmEditions
 
 
-def prepare_rows(kind: SourceKind, items: Iterable[Content], encode_raster: RasterEncoder) -> Iterator[Prepared]:
+def prepare_rows(
+    kind: SourceKind, items: Iterable[SourceContent], encode_raster: RasterEncoder
+) -> Iterator[PreparedRows]:
     """All the work that needs no connection, so that another process can do it. The results can be pickled."""
     for item_type, group in groupby(items, type):
         run: Iterator[Any] = group
@@ -142,7 +144,7 @@ def record_rows(records: list[PlaceRecord]) -> SpatialRows:
 
 def block_row(kind: SourceKind, block: Block, encode_raster: RasterEncoder) -> BlockRow:
     """`encode_raster` is the database's."""
-    samples = narrowed(np.asarray(block.values, np.float32 if kind == SourceKind.DEM else np.uint16))
+    samples = narrow_samples(np.asarray(block.values, np.float32 if kind == SourceKind.DEM else np.uint16))
     values = {
         "lattice": lattice_text(block.lattice),
         "first_row": int(block.row),

@@ -39,6 +39,7 @@ class RTree:
         self._leaves = self._leaves[~np.isin(self._leaves["id"], gone)]
 
     def add(self, fids: range, boxes: Floats) -> None:
+        """`boxes` are (n, 4) degrees, and are rounded outward to float32."""
         entries = np.empty(len(fids), _ENTRY)
         entries["id"] = np.arange(fids.start, fids.stop)
         for side, exact, outward in zip(("west", "south", "east", "north"), boxes.T, (-1, -1, 1, 1), strict=True):
@@ -49,6 +50,7 @@ class RTree:
             self._write_leaves()
 
     def finish(self) -> None:
+        """Writes the leaves that are pending, and all the nodes above them."""
         self._write_leaves()
         entries, depth = self._leaves, min(len(self._leaves), 1)
         while len(entries) > self._capacity:

@@ -9,14 +9,15 @@ BLOCK_SHAPE = (BLOCK_SIDE, BLOCK_SIDE)
 NO_DATA: dict[str, float] = {"|u1": 255, "<u2": NO_CLASS, "<i2": -32768, "<f4": np.nan}
 
 
-def collapsed(values: Array) -> Array:
+def collapse_uniform(values: Array) -> Array:
     """One sample, of shape (1, 1), stands for a block in which all are the same."""
     bits = values.view(f"u{values.itemsize}")
     return values[:1, :1] if bits[0, 0] == bits[-1, -1] and bits.min() == bits.max() else values
 
 
-def narrowed(values: Array) -> Array:
-    values = collapsed(values)
+def narrow_samples(values: Array) -> Array:
+    """In the smallest type that holds them exactly, with NO_DATA for what is absent."""
+    values = collapse_uniform(values)
     if values.dtype.kind == "u":
         # Adding 1 wraps NO_CLASS to 0, and casting cuts it to 255.
         return values.astype("|u1" if (values + 1).max() <= NO_DATA["|u1"] else "<u2", order="C")
@@ -29,7 +30,7 @@ def narrowed(values: Array) -> Array:
     return whole
 
 
-def widened(samples: Array) -> Array:
+def widen_samples(samples: Array) -> Array:
     """As `Block.values` describes it. A uniform block takes no memory, and so is read-only."""
     dtype, absent = (np.uint16, NO_CLASS) if samples.dtype.kind == "u" else (np.float32, np.nan)
     values = samples.astype(dtype, order="C")

@@ -57,7 +57,7 @@ def _required(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind, nullable=False) for name in names]
 
 
-class Schema:
+class StoreSchema:
     """Each topic has a table of its own name, so a query for one never walks through the others."""
 
     def __init__(self, geometry_type: Callable[[], TypeEngine[Any]], raster_type: TypeEngine[Any]) -> None:

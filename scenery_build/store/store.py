@@ -19,11 +19,11 @@ from scenery_build.store import footprints
 from scenery_build.store.columns import SOURCE_COLUMNS, lattice_of, lattice_text, source_of, storable_texts
 from scenery_build.store.database import Database
 from scenery_build.store.packing import PackingError, pack_bytes, unpack_bytes
-from scenery_build.store.queries import Queries
-from scenery_build.store.rows import Content, Prepared, prepare_rows
-from scenery_build.store.samples import BLOCK_SHAPE, widened
+from scenery_build.store.queries import StoreQueries
+from scenery_build.store.rows import PreparedRows, SourceContent, prepare_rows
+from scenery_build.store.samples import BLOCK_SHAPE, widen_samples
 from scenery_build.store.schema import RASTER_KINDS, TOPICS
-from scenery_build.store.writer import Writer
+from scenery_build.store.writer import SourceWriter
 
 _IDENTS_AT_ONCE = 10_000
 
@@ -41,7 +41,7 @@ class Store:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._rows = database.rows
-        self._queries = Queries(database)
+        self._queries = StoreQueries(database)
 
     def __enter__(self) -> Self:
         return self
@@ -62,21 +62,21 @@ class Store:
         self._database.close()
 
     @contextmanager
-    def replacing(self, source: Source) -> Iterator[Writer]:
+    def replacing(self, source: Source) -> Iterator[SourceWriter]:
         """What is written takes the place of the source of the same kind and name, if the block ends with no error."""
         with self._database.transaction() as connection:
-            writer = Writer(self._database, connection, source)
+            writer = SourceWriter(self._database, connection, source)
             yield writer
             writer.finish(keep_source=True)
 
-    def prepare(self, kind: SourceKind, items: Iterable[Content]) -> Iterator[Prepared]:
-        """Rows for `Writer.add_prepared`. It writes nothing, so many processes can do it at once."""
+    def prepare(self, kind: SourceKind, items: Iterable[SourceContent]) -> Iterator[PreparedRows]:
+        """Rows for `SourceWriter.add_prepared`. It writes nothing, so many processes can do it at once."""
         return prepare_rows(kind, items, self._database.encode_raster)
 
     def remove(self, kind: SourceKind, name: str) -> bool:
         """False if there was no such source."""
         with self._database.transaction() as connection:
-            writer = Writer(self._database, connection, Source(kind, name, ""))
+            writer = SourceWriter(self._database, connection, Source(kind, name, ""))
             writer.finish(keep_source=False)
         return writer.replaces
 
@@ -124,7 +124,7 @@ class Store:
         for column, row, filled, raster, *source in self._rows(
             self._queries.blocks(str(kind)), _ranges(lattice, columns, rows)
         ):
-            values = widened(self._database.decode_raster(raster))
+            values = widen_samples(self._database.decode_raster(raster))
             mask = filled and np.unpackbits(np.frombuffer(filled, np.uint8)).view(np.bool_).reshape(BLOCK_SHAPE)
             found.append((source_of(*source), Block(lattice, column, row, values, mask)))
         return sorted(found, key=lambda pair: (pair[0].precedence, pair[1].row, pair[1].column))

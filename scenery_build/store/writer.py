@@ -8,23 +8,23 @@ from itertools import groupby
 import numpy as np
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from scenery_build.model.features import Editions
+from scenery_build.model.features import OsmEditions
 from scenery_build.model.sources import Source
 from scenery_build.store.columns import source_row
-from scenery_build.store.database import Database, Loader
+from scenery_build.store.database import Database, TableLoader
 from scenery_build.store.duplicates import Duplicates
 from scenery_build.store.editions import EditionLists
 from scenery_build.store.footprints import Footprint
-from scenery_build.store.rows import BlockRow, Content, Prepared, SpatialRows, prepare_rows, row_digests
+from scenery_build.store.rows import BlockRow, PreparedRows, SourceContent, SpatialRows, prepare_rows, row_digests
 
 
-class Writer:
+class SourceWriter:
     """`source` may be replaced until the transaction ends, but must keep its kind and name."""
 
     def __init__(self, database: Database, connection: Connection, source: Source) -> None:
         self.source = source
         self._database, self._connection, self._schema = database, connection, database.schema
-        self._loaders: dict[str, Loader] = {}
+        self._loaders: dict[str, TableLoader] = {}
         self._footprints: dict[tuple[str, str], Footprint] = defaultdict(Footprint)  # by topic and lattice
         self._samples_digest = 0
         sources, row = self._schema.source, source_row(source)
@@ -36,16 +36,16 @@ class Writer:
         if self.replaces:
             self._delete_old_rows()
 
-    def add(self, items: Iterable[Content]) -> None:
+    def add(self, items: Iterable[SourceContent]) -> None:
         """Features with no geometry are left out."""
         self.add_prepared(prepare_rows(self.source.kind, items, self._database.encode_raster))
 
-    def add_prepared(self, batches: Iterable[Prepared]) -> None:
+    def add_prepared(self, batches: Iterable[PreparedRows]) -> None:
         """What `Store.prepare` gave."""
         for batch in batches:
             if isinstance(batch, SpatialRows):
                 self._load(batch)
-            elif isinstance(batch, Editions):
+            elif isinstance(batch, OsmEditions):
                 self._editions.add(batch)
             else:
                 self._load_blocks(batch)
@@ -97,7 +97,7 @@ class Writer:
         run(delete(schema.footprint).filter_by(source_id=self._id))
         run(delete(schema.source).filter_by(id=self._id))
 
-    def _loader(self, topic: str) -> Loader:
+    def _loader(self, topic: str) -> TableLoader:
         if topic not in self._loaders:
             self._loaders[topic] = self._database.loader(self._connection, self._schema.spatial[topic])
         return self._loaders[topic]

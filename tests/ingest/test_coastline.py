@@ -32,7 +32,7 @@ degrees = st.one_of(st.integers(-2, 2).map(float), st.floats(-2.5, 2.5), st.samp
 @settings(max_examples=150)
 @given(st.lists(st.tuples(degrees, degrees), min_size=3, max_size=9))
 def test_any_outline_is_cut_into_valid_pieces_that_match_along_the_cuts(points):
-    whole = shapes.repaired(shapes.rounded(np.array([shapely.Polygon(points)])), Notes(), str)
+    whole = shapes.repair_polygons(shapes.round_to_grid(np.array([shapely.Polygon(points)])), Notes(), str)
     pieces = np.concatenate([[], *cut_at_degrees(shapes.single_parts(whole)[0])])
     assert shapely.is_valid(pieces).all()
     assert (shapely.bounds(pieces)[:, 2:] <= degree_of(pieces) + 1).all()

@@ -6,7 +6,7 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenery_build.ingest.osm.listing import Listing, list_objects, tag_table
+from scenery_build.ingest.osm.listing import OsmListing, list_objects, tag_table
 from scenery_build.model.layers import Layer
 
 NODES = {1: (7, 46), 2: (7.001, 46), 3: (7.001, 46.001), 4: (7, 46.001)}
@@ -101,7 +101,7 @@ def test_any_tags_survive_the_listing(tmp_path, objects):
     with osmium.SimpleWriter(tmp_path / "a.pbf", overwrite=True) as writer:
         for number, tags in enumerate(objects, 1):
             writer.add_way(osmium.osm.mutable.Way(id=number, nodes=range(number - 1), tags=tags))
-    listing = Listing.parse(list_objects(tmp_path / "a.pbf", osmium.osm.WAY, [], 1))
+    listing = OsmListing.parse(list_objects(tmp_path / "a.pbf", osmium.osm.WAY, [], 1))
     table = tag_table(listing.tags, ["a", "a b"])
     assert np.diff(listing.way_nodes(np.ones(len(objects), bool)).offsets).tolist() == list(range(len(objects)))
     assert table.name.tolist() == [tags.get("name", "") for tags in objects]

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scenery_build.cli.passwords import without_stray_passwords
 from scenery_build.errors import StoreError
 from scenery_build.store import open_store
 from scenery_build.store.address import server_address
@@ -89,3 +90,8 @@ def test_a_password_in_the_wrong_place_is_never_echoed(arguments, tmp_path, monk
     monkeypatch.chdir(tmp_path)
     result = run(*arguments.split(), status=None)
     assert result.exit_code and "Error" in result.output and "s3cret" not in result.output
+
+
+def test_a_credit_with_a_link_and_an_address_is_not_taken_for_a_login():
+    arguments = ["ingest", "dem", "--credit", "© Survey, https://example.org, contact: maps@example.org"]
+    assert without_stray_passwords(arguments, ["ingest"]) == arguments

@@ -13,27 +13,27 @@ from osmium.osm import NODE, RELATION, WAY
 from scenery_build.errors import InputError
 from scenery_build.geometry.arrays import Ints
 from scenery_build.ingest.osm.files import OsmFile, open_osm
-from scenery_build.ingest.osm.listing import Listing, list_objects, tag_table
+from scenery_build.ingest.osm.listing import OsmListing, list_objects, tag_table
 from scenery_build.ingest.osm.nodes import NodeIndex
-from scenery_build.ingest.osm.pbf import Chunk, split_at_ways, split_pbf
-from scenery_build.ingest.osm.relations import Members, MemberWay, Multipolygons
+from scenery_build.ingest.osm.pbf import PbfChunk, split_at_ways, split_pbf
+from scenery_build.ingest.osm.relations import MemberWay, MultipolygonMembers, Multipolygons
 from scenery_build.ingest.osm.tags import Classifier, Shape
-from scenery_build.ingest.osm.ways import Ways
+from scenery_build.ingest.osm.ways import WayShapes
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.report import Notes
 from scenery_build.ingest.spool import spool
-from scenery_build.model.features import Editions, Features
+from scenery_build.model.features import Features, OsmEditions
 from scenery_build.runtime.forks import results_of_forks
 from scenery_build.settings.rules import ANY_VALUE
 from scenery_build.store.rows import SpatialRows, feature_rows
 
-OsmContent = Features | SpatialRows | Editions
+OsmContent = Features | SpatialRows | OsmEditions
 
 
 class _WayChunk(NamedTuple):
     """What the ways of one chunk give."""
 
-    content: list[SpatialRows | Editions]  # rows, since shapes are slow to send between processes
+    content: list[SpatialRows | OsmEditions]  # rows, since shapes are slow to send between processes
     members: list[MemberWay]
     notes: Notes
 
@@ -86,17 +86,17 @@ class _Passes:
         areas.enable_for(RELATION)
         return [points, areas]
 
-    def _points(self, nodes: Listing) -> Iterator[OsmContent]:
+    def _points(self, nodes: OsmListing) -> Iterator[OsmContent]:
         positions = nodes.positions()
         is_placed = ~np.isnan(positions[:, 0])
-        yield Editions("node", nodes.ids, nodes.versions, is_placed)
+        yield OsmEditions("node", nodes.ids, nodes.versions, is_placed)
         for selection in self._classifier.select(Shape.POINT, tag_table(nodes.tags, self._classifier.keys)):
-            selection = selection.taken(is_placed[selection.objects])
+            selection = selection.take(is_placed[selection.objects])
             rows = selection.objects
             keys = self._keys("node", nodes.ids[rows])
             yield selection.features(shapely.points(positions[rows]), keys, nodes.versions[rows])
 
-    def _ways(self, members: Members, chunk: Chunk) -> _WayChunk:
+    def _ways(self, members: MultipolygonMembers, chunk: PbfChunk) -> _WayChunk:
         # Ways that carry their own positions need no nodes, and the placer would wipe those out.
         placers = [] if self._nodes.is_empty or self._file.is_placed else [self._nodes.placer]
         listing, notes = self._listing("way", list_objects(chunk.buffer(), WAY, placers, 1)), Notes()
@@ -109,27 +109,27 @@ class _Passes:
             is_wanted[selection.objects] = True
         nodes = listing.way_nodes(is_wanted)
         self._nodes.place_new_nodes(nodes)
-        ways = Ways(nodes, listing.versions, lambda rows: self._keys("way", ids[rows]), notes)
+        ways = WayShapes(nodes, listing.versions, lambda rows: self._keys("way", ids[rows]), notes)
         is_filled, is_line = ways.is_closed & tags.having("area", "yes"), np.zeros(len(ids), bool)
-        content: list[SpatialRows | Editions] = [Editions("way", ids, listing.versions, ways.is_whole)]
+        content: list[SpatialRows | OsmEditions] = [OsmEditions("way", ids, listing.versions, ways.is_whole)]
         for lines in line_layers:
             is_area = is_filled[lines.objects]
             if lines.layer in areas:
                 is_area |= ways.is_ring[lines.objects] & np.isin(lines.objects, areas[lines.layer].objects)
-            content += feature_rows(ways.lines(lines.taken(~is_area)))
+            content += feature_rows(ways.lines(lines.take(~is_area)))
             is_line[lines.objects] = True
         for own in areas.values():
-            content += feature_rows(ways.areas(own.taken(~members.stand_for(own, ids[own.objects])), is_line))
+            content += feature_rows(ways.areas(own.take(~members.stand_for(own, ids[own.objects])), is_line))
         member_ways = [
             MemberWay(int(ids[row]), int(listing.versions[row]), points.tobytes())
             for row, points in ways.whole_lines(is_member)
         ]
         return _WayChunk(content, member_ways, notes)
 
-    def _listing(self, kind: str, text: bytes) -> Listing:
+    def _listing(self, kind: str, text: bytes) -> OsmListing:
         if deleted := self._file.deleted.get(kind):
             text = b"".join(line for line in text.splitlines(keepends=True) if line.split()[0][1:] not in deleted)
-        return Listing.parse(text)
+        return OsmListing.parse(text)
 
     def _keys(self, kind: str, ids: Ints) -> list[str]:
         keys = list(map(f"{kind}/%d".__mod__, ids.tolist()))

@@ -26,7 +26,7 @@ _NOWHERE = 999
 _NUMBERS = msgspec.json.Decoder(list[float])
 
 
-class Listing(NamedTuple):
+class OsmListing(NamedTuple):
     """Objects of one type."""
 
     ids: Ints
@@ -35,7 +35,7 @@ class Listing(NamedTuple):
     bodies: list[bytes]  # the positions, nodes or members, as text
 
     @classmethod
-    def parse(cls, text: bytes) -> "Listing":
+    def parse(cls, text: bytes) -> "OsmListing":
         """Of whole lines."""
         fields = text.replace(b" y", b"y").split() if text.startswith(b"n") else text.split()
         ids, versions = (_numbers(b",".join(fields[column::5]), b"nwrv").astype(np.int64) for column in (0, 1))
@@ -80,7 +80,7 @@ def list_objects(
 
 
 def tag_table(tags: list[bytes], keys: Iterable[str]) -> TagTable:
-    """From `Listing.tags`, with the names and these keys."""
+    """From `OsmListing.tags`, with the names and these keys."""
     text = b"\n".join([b"", *tags, b""]).replace(b"\nT", b"\n,")[1:]
     names = _unescaped(b"\0".join(_NAME.findall(text))).split("\0")[: len(tags)]
     return TagTable.of(_other_tags(frozenset(keys)).sub(b"", text).split(b"\n")[:-1], names, _parsed_tags)

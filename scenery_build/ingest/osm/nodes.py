@@ -31,6 +31,7 @@ class NodeIndex:
 
     @property
     def is_empty(self) -> bool:
+        """Whether no node has passed the placer."""
         return not self._locations.used_memory()
 
     def sort(self) -> None:

@@ -16,7 +16,7 @@ _BLOB_HEADER = re.compile(rb"\x0a.OSM(?:Header|Data).*\x18([\x80-\xff]{0,4}[\x00
 _MAX_HEADER_BYTES = 2**16
 
 
-class Chunk(NamedTuple):
+class PbfChunk(NamedTuple):
     path: Path
     header_bytes: int  # of the file's own header, which each chunk is read with
     start: int
@@ -31,18 +31,18 @@ class Chunk(NamedTuple):
             return osmium.io.FileBuffer(header + stream.read(self.stop - self.start), "pbf")
 
 
-def split_pbf(path: Path) -> list[Chunk]:
+def split_pbf(path: Path) -> list[PbfChunk]:
     """Runs of whole blobs, of about CHUNK_BYTES each. Raises ValueError if the file is damaged."""
     ends = list(_blob_ends(path))
     chunks, first = [], 0
     for last, stop in enumerate(ends):
         if last > first and (stop - ends[first] >= CHUNK_BYTES or stop == ends[-1]):
-            chunks.append(Chunk(path, ends[0], ends[first], ends[first + 1], stop))
+            chunks.append(PbfChunk(path, ends[0], ends[first], ends[first + 1], stop))
             first = last
     return chunks
 
 
-def split_at_ways(chunks: list[Chunk], *, is_sorted: bool) -> tuple[list[Chunk], list[Chunk]]:
+def split_at_ways(chunks: list[PbfChunk], *, is_sorted: bool) -> tuple[list[PbfChunk], list[PbfChunk]]:
     """The chunks that may hold nodes or relations, and those that may hold ways."""
     if not is_sorted or len(chunks) < _MIN_CHUNKS_TO_SEARCH:
         return chunks, chunks
@@ -51,7 +51,7 @@ def split_at_ways(chunks: list[Chunk], *, is_sorted: bool) -> tuple[list[Chunk],
     return chunks[:past_nodes] + chunks[max(past_ways - 1, past_nodes) :], chunks[ways]
 
 
-def _first_type(chunk: Chunk) -> int:
+def _first_type(chunk: PbfChunk) -> int:
     """0 for a node, 1 for a way and 2 for a relation. Raises ValueError if the chunk starts with an empty blob."""
     for first in osmium.FileProcessor(chunk._replace(stop=chunk.first_blob_end).buffer()):
         return "nwr".index(first.type_str())

@@ -12,11 +12,11 @@ import numpy as np
 import shapely
 
 from scenery_build.geometry.arrays import Array, Bools, Ints
-from scenery_build.ingest.osm.listing import Listing, tag_table
+from scenery_build.ingest.osm.listing import OsmListing, tag_table
 from scenery_build.ingest.osm.rings import assemble_area
-from scenery_build.ingest.osm.tags import Classifier, Selection, Shape
+from scenery_build.ingest.osm.tags import Classifier, LayerSelection, Shape
 from scenery_build.ingest.report import Notes
-from scenery_build.model.features import Editions, Features
+from scenery_build.model.features import Features, OsmEditions
 
 _POINTS_AT_ONCE = 250_000
 _EDITIONS_AT_ONCE = 100_000
@@ -37,7 +37,7 @@ class _Multipolygon(NamedTuple):
     area: shapely.Geometry
 
 
-class Members:
+class MultipolygonMembers:
     """The ways that multipolygons are made of."""
 
     def __init__(self, by_surface: dict[str, list[Ints]], every: list[Ints]) -> None:
@@ -48,7 +48,7 @@ class Members:
         """For each way, whether it is one."""
         return _among(way_ids, self._every)
 
-    def stand_for(self, selection: Selection, way_ids: Ints) -> Bools:
+    def stand_for(self, selection: LayerSelection, way_ids: Ints) -> Bools:
         """Whether a multipolygon already gives each way's area. Taken by itself, a lake's shore floods its islands."""
         surfaces, found = _surfaces(selection), np.zeros(len(way_ids), bool)
         for surface in self._by_surface.keys() & set(surfaces.tolist()):
@@ -69,7 +69,7 @@ class Multipolygons:
             """
         )
 
-    def add(self, relations: Listing) -> Editions:
+    def add(self, relations: OsmListing) -> OsmEditions:
         """Keeps those that a rule asks for, and returns the editions of the others."""
         members_of = functools.cache(relations.member_ways)
         by_surface, wanted = defaultdict[str, list[int]](list), set()
@@ -88,17 +88,17 @@ class Multipolygons:
             self._ways_by_surface[surface].append(np.array(ways, np.int64))
         others = np.setdiff1d(np.arange(len(relations.ids)), list(wanted))
         versions = relations.versions[others] * _MEMBER_VERSIONS
-        return Editions("relation", relations.ids[others], versions, np.ones(len(others), bool))
+        return OsmEditions("relation", relations.ids[others], versions, np.ones(len(others), bool))
 
-    def members(self) -> Members:
+    def members(self) -> MultipolygonMembers:
         """Of all that have been added."""
-        return Members(self._ways_by_surface, self._ways)
+        return MultipolygonMembers(self._ways_by_surface, self._ways)
 
     def add_ways(self, ways: Iterable[MemberWay]) -> None:
         """Takes the whole ways that are members."""
         self._database.executemany("INSERT OR REPLACE INTO way VALUES (?, ?, ?)", ways)
 
-    def content(self, key_of: Callable[[int], str], notes: Notes) -> Iterator[Features | Editions]:
+    def content(self, key_of: Callable[[int], str], notes: Notes) -> Iterator[Features | OsmEditions]:
         """The areas of them all, a batch at a time, and then their editions."""
         members = self._database.execute(
             """SELECT relation, relation.version, tags, points, is_inner FROM member
@@ -122,7 +122,7 @@ class Multipolygons:
         )
         while rows := editions.fetchmany(_EDITIONS_AT_ONCE):
             ids, versions, is_whole = np.array(rows, np.int64).T
-            yield Editions("relation", ids, versions, is_whole > 0)
+            yield OsmEditions("relation", ids, versions, is_whole > 0)
 
     def _features_of(self, batch: list[_Multipolygon]) -> Iterator[Features]:
         keys, versions, tags, areas = (np.array(column, object) for column in zip(*batch, strict=True))
@@ -131,7 +131,7 @@ class Multipolygons:
             yield selection.features(areas[rows], keys[rows].tolist(), versions[rows])
 
 
-def _surfaces(selection: Selection) -> Array:
+def _surfaces(selection: LayerSelection) -> Array:
     """What each area is made of: its material, or for want of one its layer."""
     return selection.attributes.get("material", np.full(len(selection.objects), selection.layer.value, object))
 

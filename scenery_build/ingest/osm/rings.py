@@ -24,11 +24,11 @@ def assemble_area(members: Sequence[Member], key: str, notes: Notes) -> shapely.
         notes.repaired(Repair(code, key, f"{missing + left_over} of {len(members)} ways close no ring"))
     if not rings:
         return None
-    polygons = shapes.unbroken(np.array([shapely.polygons(points) for points, _ in rings]))
+    polygons = shapes.unwrap_longitudes(np.array([shapely.polygons(points) for points, _ in rings]))
     west, _, east, _ = shapely.bounds(polygons).T
     if west.min() < -180 or east.max() > 180:
-        polygons[west < 0] = shapes.rounded(moved_east(polygons[west < 0], 360))
-    polygons = shapes.repaired(polygons, notes, lambda _: key)
+        polygons[west < 0] = shapes.round_to_grid(moved_east(polygons[west < 0], 360))
+    polygons = shapes.repair_polygons(polygons, notes, lambda _: key)
     is_inner = np.array([is_inner for _, is_inner in rings])
     if missing or left_over:
         # Without its shore, an island must not become a lake.

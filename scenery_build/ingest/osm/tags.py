@@ -53,17 +53,17 @@ class TagTable(NamedTuple):
         return found
 
 
-class Selection(NamedTuple):
+class LayerSelection(NamedTuple):
     """The objects of a `TagTable` that belong in one layer."""
 
     layer: Layer
     objects: Ints  # rising
     attributes: dict[str, Array]  # a value for each of them
 
-    def taken(self, rows: Ints | Bools) -> "Selection":
+    def take(self, rows: Ints | Bools) -> "LayerSelection":
         """Those at these places in `objects`."""
         attributes = {name: column[rows] for name, column in self.attributes.items()}
-        return Selection(self.layer, self.objects[rows], attributes)
+        return LayerSelection(self.layer, self.objects[rows], attributes)
 
     def features(self, geometry: Geometries, keys: list[str], versions: Ints | int = 0) -> Features:
         """What is empty is left out. What reaches past 180 degrees is cut there, with keys such as way/7#2."""
@@ -94,7 +94,7 @@ class Classifier:
         self._rules_for = functools.lru_cache(_REMEMBERED)(self._find_rules)
         self._readings_of = functools.lru_cache(_REMEMBERED)(self._read_tag)
 
-    def select(self, shape: Shape, table: TagTable) -> Iterator[Selection]:
+    def select(self, shape: Shape, table: TagTable) -> Iterator[LayerSelection]:
         """For each layer that any of the objects belongs in, if it has this shape."""
         by_layer: dict[Layer, dict[int, dict[str, AttributeValue]]] = defaultdict(dict)
         for row, tags in enumerate(table.distinct):
@@ -110,7 +110,7 @@ class Classifier:
                 attributes[name] = attribute_column(name, len(found), column)[places]
             name_given = attributes.get("name", "")
             attributes["name"] = np.where(name_given != "", name_given, table.name[objects])
-            yield Selection(layer, objects, attributes)
+            yield LayerSelection(layer, objects, attributes)
 
     def _match(self, shape: Shape, tags: Tags) -> list[tuple[Layer, dict[str, AttributeValue]]]:
         rules = self._rules_for(shape, tuple(tag for tag in tags if tag[0] in self._rule_keys))

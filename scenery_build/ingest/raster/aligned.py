@@ -29,13 +29,14 @@ class _Axis(NamedTuple):
         return found, range(self.length - stop, self.length - start) if self.descends else range(start, stop)
 
 
-class Aligned:
+class AlignedSampler:
     def __init__(self, pixels: Pixels, east: _Axis, north: _Axis) -> None:
         self._pixels, self._east, self._north = pixels, east, north
         self.lattice = Lattice(east.per_degree, north.per_degree, east.offset)
 
     @classmethod
-    def of(cls, pixels: Pixels) -> "Aligned | None":
+    def of(cls, pixels: Pixels) -> "AlignedSampler | None":
+        """None if the samples lie on no world lattice, or on too fine a one."""
         t = pixels.transform
         if t.b or t.d or not pixels.projection.is_wgs84_at(t.c + t.a * pixels.columns / 2, t.f + t.e * pixels.rows / 2):
             return None

@@ -4,16 +4,17 @@ import math
 from collections.abc import Iterator
 
 from scenery_build.geometry.grid import WORLD, Box
-from scenery_build.ingest.raster.aligned import Aligned
+from scenery_build.ingest.raster.aligned import AlignedSampler
 from scenery_build.ingest.raster.pixels import Pixels
-from scenery_build.ingest.raster.warped import Warped
+from scenery_build.ingest.raster.warped import WarpedSampler
 from scenery_build.model.rasters import BLOCK_SIDE
 
-Sampler = Aligned | Warped
+Sampler = AlignedSampler | WarpedSampler
 
 
 def sampler_of(pixels: Pixels) -> Sampler:
-    return Aligned.of(pixels) or Warped(pixels)
+    """The one that copies if it can, and otherwise the one that warps."""
+    return AlignedSampler.of(pixels) or WarpedSampler(pixels)
 
 
 def block_origins(pixels: Pixels, sampler: Sampler, kept: Box | None) -> Iterator[tuple[int, int]]:

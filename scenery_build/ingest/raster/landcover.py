@@ -29,6 +29,7 @@ _NAMES_WATER = re.compile(r"\b(water|lakes?|wasser|eaux?|agua)\b", re.IGNORECASE
 
 
 def read_class_raster(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes) -> Iterator[Block]:
+    """Blocks of the file's own classes. The legend goes in the notes."""
     label, stated = str(files[0]), options.legend or legend_implied_by(files[0].name)
     name = stated or DEFAULT
     legend = load_legend(name)

@@ -30,10 +30,12 @@ class Quantity:
     finest_per_degree: int
 
     def has_data(self, values: Array) -> Array:
+        """A mask of the converted values that are real."""
         return np.isfinite(values) if self.is_continuous else values != self.no_data
 
 
 def projection_of(dataset: Any, options: IngestOptions, label: str) -> Projection:
+    """From --crs, or else the file. Raises InputError if neither gives one."""
     if not (options.crs or dataset.crs):
         raise missing_crs(label)
     return Projection(options.crs or (WGS84 if dataset.crs.to_epsg(100) == 4326 else dataset.crs.to_wkt()), label)
@@ -59,9 +61,10 @@ class Pixels:
 
     def place(self, column: Floats, row: Floats) -> tuple[Floats, Floats]:
         """The file's own coordinates of positions in it, which count from the corner of its first pixel."""
-        return apply(self.transform, column, row)
+        return apply_affine(self.transform, column, row)
 
     def read(self, rows: range, columns: range) -> Array:
+        """Converted values, indexed [row, column] in the file's own order."""
         raw = self._raw(rows, columns)
         if not self._read_mask:
             return self.quantity.convert(raw)
@@ -109,5 +112,6 @@ def _window(rows: range, columns: range) -> tuple[tuple[int, int], tuple[int, in
     return (rows.start, rows.stop), (columns.start, columns.stop)
 
 
-def apply(t: Affine, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+def apply_affine(t: Affine, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """The x and y that the transform gives."""
     return t.a * x + t.b * y + t.c, t.d * x + t.e * y + t.f

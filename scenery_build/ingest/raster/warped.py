@@ -5,7 +5,7 @@ import numpy as np
 from scenery_build.geometry.arrays import Array, Floats
 from scenery_build.geometry.geodesy import lon_nearest
 from scenery_build.geometry.grid import Box
-from scenery_build.ingest.raster.pixels import Pixels, apply
+from scenery_build.ingest.raster.pixels import Pixels, apply_affine
 from scenery_build.ingest.raster.resample import resampled
 from scenery_build.model.rasters import BLOCK_SIDE, Lattice
 
@@ -17,7 +17,7 @@ _MAX_KNOT_ERROR_PIXELS = 0.02
 _EDGE_PIXELS = 1e-6
 
 
-class Warped:
+class WarpedSampler:
     def __init__(self, pixels: Pixels) -> None:
         self._pixels = pixels
         self._inverse = ~pixels.transform
@@ -76,7 +76,7 @@ class Warped:
         x, y = self._pixels.projection.from_degrees(lon, lat)
         if self._pixels.projection.is_geographic:
             x = x - 360 * np.floor((x - self._middle_x + 180) / 360)
-        return apply(self._inverse, x, y)
+        return apply_affine(self._inverse, x, y)
 
     def _degrees(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         """Of those positions that lie on the globe."""
