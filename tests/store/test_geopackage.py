@@ -9,12 +9,16 @@ import fiona
 import numpy as np
 import pytest
 import shapely
+from hypothesis import example, given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 from scenery_build.errors import StoreError
 from scenery_build.geometry.grid import Box
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.sources import SourceKind
 from scenery_build.store import open_store, rtree
+from scenery_build.store.raster_blob import decode_blob, encode_blob
 from tests.support.stores import SECONDS_3, airport, block, put, scattered_roads
 
 VALIDATOR = Path("/usr/lib/python3/dist-packages/osgeo_utils/samples/validate_gpkg.py")
@@ -84,6 +88,13 @@ def test_rough_ground_takes_under_a_byte_a_post_and_a_uniform_block_next_to_noth
         put(store, SourceKind.DEM, "a", blocks=[block(0), block(ground, 256)])
     (uniform,), (rough,) = ask(store.address, "SELECT length(rast) FROM dem ORDER BY first_column")
     assert uniform < 16 and rough < 0.8 * ground.size
+
+
+@given(arrays(st.sampled_from(["<f4", "<i2", "<u2", "|u1"]), (8, 8)))
+@example(np.array([-0.0, np.nan, 40_000, 0.5, *range(60)], "<f4").reshape(8, 8))
+def test_any_samples_survive_their_packing_bit_for_bit(samples):
+    unpacked = decode_blob(encode_blob(samples))
+    assert (unpacked.dtype, unpacked.tobytes()) == (samples.dtype, samples.tobytes())
 
 
 def test_a_missing_store_is_not_made_by_looking(tmp_path):
