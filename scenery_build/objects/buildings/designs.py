@@ -7,7 +7,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 import shapely
 
-from scenery_build.geometry.arrays import Array, Bools, Floats, Ints
+from scenery_build.geometry.arrays import Array, Bools, Floats, Ints, offsets_of
 from scenery_build.geometry.tables import rows_of
 from scenery_build.model.features import Features
 from scenery_build.objects.buildings.blocks import Blocks
@@ -114,5 +114,7 @@ def _stepped(steps: Iterable[tuple[float, float]], area_m2: Floats) -> Floats:
 def _pick(kinds: Sequence[BuildingKind], field: str, names: Iterable[str], kind: Ints, seed: Ints) -> Ints:
     """One of the choices that each row's kind has in a field, as an index in `names`."""
     number = {name: index for index, name in enumerate(names)}
-    choices = [np.resize([number[name] for name in getattr(each, field)], 256) for each in kinds]
-    return np.asarray(np.array(choices)[kind, seed])
+    choices = [getattr(each, field) for each in kinds]
+    counts = np.array(list(map(len, choices)))
+    numbers = np.array([number[name] for own in choices for name in own])
+    return np.asarray(numbers[offsets_of(counts)[kind] + seed % counts[kind]])

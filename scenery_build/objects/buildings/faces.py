@@ -21,8 +21,10 @@ def clip_faces(points: Floats, face: Ints, clearance: Floats) -> tuple[Floats, I
 
     `clearance` must be linear over each face. Pieces of a concave face stay joined by edges that run there and back.
     """
+    if (is_kept := clearance >= 0).all():
+        return points, face
     following = next_in_ring(face)
-    is_kept, crosses = clearance >= 0, clearance * clearance[following] < 0
+    crosses = clearance * clearance[following] < 0
     start, stop = np.flatnonzero(crosses), following[crosses]
     share = clearance[start] / (clearance[start] - clearance[stop])
     emitted = is_kept.astype(np.int64) + crosses

@@ -10,14 +10,14 @@ from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints, offse
 from scenery_build.geometry.grid import METRES_PER_DEGREE
 from scenery_build.geometry.segments import outlines as edges_of_outlines
 from scenery_build.geometry.tables import concatenated, rows_of
-from scenery_build.objects.buildings.designs import FLAT, GABLED, HIPPED, PYRAMID, Designs
+from scenery_build.objects.buildings.designs import FLAT, GABLED, HIPPED, Designs
 from scenery_build.objects.buildings.faces import Faces, clip_faces, quads
 from scenery_build.objects.buildings.plans import Plans
 from scenery_build.objects.buildings.seating import Seats
 from scenery_build.settings.buildings import AtlasStrip, BuildingTable
 
-# Corners that stray less than this from a straight wall are not drawn.
-WALL_TOLERANCE_M = 0.4
+# Corners are not drawn if they stray from a straight wall by less than this share of their block's size, within limits.
+_TOLERANCE_OF_SIZE, WALL_TOLERANCES_M = 0.03, (0.2, 0.9)
 # Painted storeys are stretched this far before a wall takes another band.
 MOST_STRETCH = 1.4
 _LOWEST_GABLE_M = 0.2
@@ -47,7 +47,7 @@ class _Sides(NamedTuple):
 
 def shell_faces(outlines: Geometries, plans: Plans, designs: Designs, seats: Seats, table: BuildingTable) -> Faces:
     """Return the faces of one or more blocks, in no order."""
-    outlines = _simplified(outlines)
+    outlines = _simplified(outlines, plans.area_m2)
     sides, lids = _sides(outlines, plans)
     walls, roofings = (
         _Strips.of(table.walls.values(), designs.wall),
@@ -59,7 +59,7 @@ def shell_faces(outlines: Geometries, plans: Plans, designs: Designs, seats: Sea
     faces = [_walls(sides, base_m, eave_m, walls, table.storey_m)]
     posts = _posts(rows_of(sides, designs.open_sided[sides.block]))
     faces.append(_walls(posts, seats.foot_m, base_m, walls, table.storey_m))
-    for shape in (FLAT, GABLED, HIPPED, PYRAMID):
+    for shape in np.unique(designs.roof_shape).tolist():
         planes, own = _roof_planes(shape, plans.half_m), designs.roof_shape == shape
         faces += _roofs(lids.of_blocks(own), planes, plans.half_m, eave_m, designs.roof_m, roofings)
         if shape != FLAT:
@@ -86,10 +86,11 @@ def wall_bands(storeys: Floats, painted: Floats) -> Ints:
     return np.where(storeys > 0, bands, 0).astype(np.int64)
 
 
-def _simplified(outlines: Geometries) -> Geometries:
+def _simplified(outlines: Geometries, area_m2: Floats) -> Geometries:
     """Those that would be spoilt stay as they are."""
     rows = np.flatnonzero(shapely.get_num_coordinates(outlines) > 5)
-    simple = shapely.simplify(outlines[rows], WALL_TOLERANCE_M / METRES_PER_DEGREE, preserve_topology=False)
+    tolerance_m = np.clip(_TOLERANCE_OF_SIZE * np.sqrt(area_m2[rows]), *WALL_TOLERANCES_M)
+    simple = shapely.simplify(outlines[rows], tolerance_m / METRES_PER_DEGREE, preserve_topology=False)
     is_sound = (shapely.get_type_id(simple) == shapely.GeometryType.POLYGON) & ~shapely.is_empty(simple)
     outlines = outlines.copy()
     outlines[rows[is_sound]] = simple[is_sound]
