@@ -87,11 +87,12 @@ class GroundFaces(NamedTuple):
     def profile(self, side: SharedSide) -> SideProfile:
         """The edge of the ground along the line of a side; empty if it has none there."""
         lon, lat, _ = self.geodetic.T
-        is_near = abs(side.inside_m(lon, lat)) < ON_SIDE_M
+        along_m, inside_m = side.along_m(lon, lat), side.inside_m(lon, lat)
+        is_near = abs(inside_m) < ON_SIDE_M
         edges, triangles = self.open_edges(np.flatnonzero(is_near[self.triangles].sum(axis=1) >= 2))
-        on_line = is_near[edges].all(axis=1)
+        # At a corner, a short edge of the next side is near this one too.
+        on_line = is_near[edges].all(axis=1) & (np.ptp(along_m[edges], axis=1) > np.ptp(inside_m[edges], axis=1))
         edges, materials = edges[on_line], self.materials[triangles[on_line]]
-        along_m = side.along_m(lon, lat)
         vertices = np.unique(edges)
         vertices = vertices[np.argsort(along_m[vertices], kind="stable")]
         vertices = vertices[np.diff(along_m[vertices], prepend=-np.inf) > _SAME_VERTEX_M]

@@ -7,7 +7,7 @@ Each of their edges has a strip, which keeps off the bucket's other sides. Where
 every bucket round that corner works out alike. Shapes are on the bucket's snapping grid.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -62,8 +62,9 @@ class Margin:
         for join, profile in zip(joins, profiles, strict=True):
             if join.ours == bucket:
                 own = self._snap(join)
-                self._strips += self._strips_along(join, profile, own)
-                self.materials += join.materials
+                for material, strip in self._strips_along(join, profile, own):
+                    self.materials.append(material)
+                    self._strips.append(strip)
                 points.append(own[1:-1])
                 vertices.append(join.vertices[1:-1])
                 spans.append(own[[0, -1]].ravel())
@@ -138,27 +139,36 @@ class Margin:
             ramps_m = np.maximum(ramps_m, run_m * ((ours.levelled == 1) & (run_m > inside_m)))
         return ramps_m
 
-    def _strips_along(self, join: Join, profile: RimProfile, points: Floats) -> list[shapely.Polygon]:
-        """One on each edge, in steps as deep as each stretch needs, cut off at 45 degrees toward the join's ends."""
+    def _strips_along(self, join: Join, profile: RimProfile, points: Floats) -> Iterator[tuple[str, shapely.Polygon]]:
+        """Each edge's material and strip, which is cut off at 45 degrees toward the join's ends."""
         along = np.array([1, 0] if join.side.is_parallel else [0, 1])
         inward, vertices = along[::-1] * join.side.inward, (points - points[0]) @ along
-        length, unit_m = vertices[-1], UNIT_M if join.side.is_parallel else self._grid.x_unit_m
-        stops = np.union1d(np.arange(0, length, _STRETCH), vertices)
-        ramps_m = self._ramps_m(profile, stops * (join.side.length_m / length))
-        least_m = clearance_m(np.diff(join.along_m))[np.searchsorted(vertices, stops[1:]) - 1] / 2
-        depths = _whole_depths(np.max([ramps_m[1:], ramps_m[:-1], least_m], axis=0) / unit_m)
+        length = vertices[-1]
+        # Crowded vertices lie some steps from their grid points, and could turn a triangle over at a strip's side.
+        # So a very short edge shares the strip before it.
+        edges = np.flatnonzero(np.diff(vertices) >= _SHALLOWEST)
+        ends = np.array([0, *vertices[edges[1:]], length])
+        stops, depths = self._stretches(profile, ends, np.diff(join.along_m)[edges])
 
-        is_last = np.isin(stops[1:], vertices) | (np.diff(depths, append=0) != 0)
-        stops, depths = np.append(0, stops[1:][is_last]), depths[is_last]
-        knees = np.clip(
-            np.column_stack([depths * 0, depths, length - depths, depths + length]), stops[:-1, None], stops[1:, None]
-        )
+        knees = np.column_stack([stops[:-1], depths, length - depths, stops[1:]])
+        knees = np.clip(knees, stops[:-1, None], stops[1:, None])
         inner = np.stack([knees, np.minimum(depths[:, None], np.minimum(knees, length - knees))], axis=-1)
-        strips = []
-        for first, last in pairwise(np.searchsorted(stops, vertices).tolist()):
-            ring = np.vstack([(stops[last], 0), (stops[first], 0), *inner[first:last]])
-            strips.append(shapely.Polygon(points[0] + ring @ [along, inward]))
-        return list(shapely.remove_repeated_points(strips))
+        for edge, (start, stop) in zip(edges, pairwise(ends), strict=True):
+            base = vertices[(vertices >= start) & (vertices <= stop)][::-1, None] * (1, 0)
+            ring = np.vstack([base, *inner[slice(*np.searchsorted(stops, [start, stop]))]])
+            strip = shapely.Polygon(points[0] + ring @ [along, inward])
+            yield join.materials[edge], shapely.remove_repeated_points(strip)
+
+    def _stretches(self, profile: RimProfile, ends: Floats, lengths_m: Floats) -> tuple[Floats, Floats]:
+        """The strips between these ends, cut where their depth changes: the n + 1 cuts and the n depths, in steps."""
+        side = profile.side
+        stops = np.union1d(np.arange(0, ends[-1], _STRETCH), ends)
+        ramps_m = self._ramps_m(profile, stops * (side.length_m / ends[-1]))
+        least_m = clearance_m(lengths_m)[np.searchsorted(ends, stops[1:]) - 1] / 2
+        unit_m = UNIT_M if side.is_parallel else self._grid.x_unit_m
+        depths = _whole_depths(np.max([ramps_m[1:], ramps_m[:-1], least_m], axis=0) / unit_m)
+        is_last = np.isin(stops[1:], ends) | (np.diff(depths, append=0) != 0)
+        return np.append(0, stops[1:][is_last]), depths[is_last]
 
 
 def _whole_depths(steps: Floats) -> Floats:

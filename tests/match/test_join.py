@@ -13,11 +13,12 @@ from scenery_build.flatten.rim_blend import BLEND_M, RimProfile, pull_of_rim
 from scenery_build.geometry.grid import Box, Bucket
 from scenery_build.geometry.sides import SharedSide
 from scenery_build.model.joins import Join
+from scenery_build.model.mesh import BucketMesh
 from tests.support.cli import run
-from tests.support.neighbours import around, assert_same_border_vertices, their_scenery, with_airport
+from tests.support.neighbours import around, assert_same_border_vertices, rolling, their_scenery, with_airport
 from tests.support.regions import Region, hills
 from tests.support.shared import audit
-from tests.support.tiles import disown, grid_mesh, write_scenery
+from tests.support.tiles import disown, grid_mesh, lattice, part_of, write_scenery
 
 ROAD, LAKE = {"highway": "primary"}, {"natural": "water", "water": "lake"}
 
@@ -49,7 +50,9 @@ def test_three_buckets_round_a_corner_with_a_lake_and_a_road_on_it_have_exactly_
 ):
     region = Region(tmp_path, lon, lat)
     region.dem(hills, per_degree=300)
-    region.draw((LAKE, Point(0, 0).buffer(700)), (ROAD, LineString([(-2000, 900), (2500, 1100), (1500, -2500)])))
+    # OSM has no area across 180 degrees.
+    lake = Point(0, 0).buffer(700) & box(0 if lon == 180 else -700, -700, 700, 700)
+    region.draw((LAKE, lake), (ROAD, LineString([(-2000, 900), (2500, 1100), (1500, -2500)])))
     ours = sorted(set(region.bounds.buckets()) - {Bucket.at(*left_out)})
     theirs = their_scenery(tmp_path / "theirs", around(*ours))
     built_on(region, theirs, *ours)
@@ -177,3 +180,20 @@ def test_the_bent_ground_has_their_height_on_the_rim_and_no_step_within_it(seed,
     bent_m = pull.bend(lon * 0 + 50)
     assert abs(np.diff(bent_m)).max() < 1
     assert (bent_m[pull.distance_m >= BLEND_M] == 50).all()
+
+
+def test_their_vertices_a_few_centimetres_from_a_corner_are_all_taken_and_turn_no_triangle_over(tmp_path):
+    region, rng, ours = Region(tmp_path, 10.25, 45.125), np.random.default_rng(0), Bucket(10, 45)
+    region.dem(30, per_degree=120)
+    region.draw(*((ROAD, LineString([(0, 0), rng.normal(0, 100, 2)])) for _ in range(6)))
+    crowd, meshes = np.array([0, 4e-7, 8e-7, 1.2e-6, 2e-5, 4e-4, 0.03]), []
+    for bucket in around(ours):
+        west, south, east, north = bucket.box
+        lons, lats = np.union1d(west + crowd, east - crowd), np.union1d(south + crowd, north - crowd)
+        lon, lat = (axis.ravel() for axis in np.meshgrid(lons, lats))
+        triangles = lattice(bucket.box, 13, 13)[2]
+        materials = rng.choice(["Scrub", "Road", "Town"], len(triangles))
+        meshes.append(BucketMesh(bucket, (part_of(lon, lat, rolling(lon, lat) / 8, triangles, materials),), 0.0))
+    theirs = disown(write_scenery(tmp_path / "theirs", *meshes))
+    built_on(region, theirs, ours)
+    assert_same_border_vertices(region.out, theirs, [ours])
