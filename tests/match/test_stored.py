@@ -7,7 +7,7 @@ import pytest
 
 from scenery_build.geometry.grid import Box, Bucket
 from tests.support.cli import run
-from tests.support.neighbours import around, place, rolling, their_scenery
+from tests.support.neighbours import BOX_MODEL, around, place, rolling, their_scenery
 from tests.support.regions import Region, contents, hills
 from tests.support.tiles import base_file
 
@@ -91,3 +91,13 @@ def test_init_names_the_scenery_of_the_flightgear_that_it_finds(tmp_path, monkey
     monkeypatch.setenv("FG_HOME", str(terrasync.parent))
     run("--config", tmp_path / "scenery.toml", "init", "--quad", "e010n40")
     assert tomllib.loads((tmp_path / "scenery.toml").read_text())["match"][0] == str(terrasync)
+
+
+def test_postgis_gives_the_embedded_stores_bytes(region, theirs, tmp_path, postgis_url):
+    (place(theirs, Bucket(10, 45), "OBJECT_STATIC hall.ac 10.1 45.1 260 0") / "hall.ac").write_text(BOX_MODEL)
+    region.tile("--match", theirs, bounds=Bucket(10, 45).box)
+    region.db = postgis_url
+    region.dem(hills, per_degree=120)
+    region.tile("--match", theirs, bounds=Bucket(10, 45).box, out=tmp_path / "remote")
+    assert tiles_of(region.out) == tiles_of(tmp_path / "remote")
+    assert list(region.out.rglob("hall.ac"))
