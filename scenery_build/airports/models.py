@@ -113,27 +113,32 @@ def _aft_right_up(point: Point) -> Point:
     return 0.0 - point[1], point[0], point[2]
 
 
-def _ac3d(shapes: Sequence[Shape], scale: Point = (1.0, 1.0, 1.0)) -> str:
-    finishes = sorted({(shape.colour, shape.glows) for shape in shapes})
-    parts = list(dict.fromkeys(shape.part for shape in shapes))
+def _ac3d(shapes: tuple[Shape, ...], scale: Point = (1.0, 1.0, 1.0)) -> str:
+    finishes, parts = _finishes(shapes), list(dict.fromkeys(shape.part for shape in shapes))
     lines = ["AC3Db", *(_material(*finish) for finish in finishes), "OBJECT world", f"kids {len(parts)}"]
     for part in parts:
-        faces = [
-            (finishes.index((shape.colour, shape.glows)), face * scale)
-            for shape in shapes
-            if shape.part == part
-            for face in _faces(shape)
-        ]
-        corners = np.concatenate([face for _, face in faces])
+        vertices, surfaces = _polygons(shapes, part)
+        lines += ["OBJECT poly", f'name "{part}"', f"numvert {len(vertices)}"]
         # AC3D's axes are aft, up and left.
-        places = [f"{-forward:z.3f} {up:z.3f} {-right:z.3f}" for right, forward, up in corners.tolist()]
-        number = {place: index for index, place in enumerate(dict.fromkeys(places))}
-        lines += ["OBJECT poly", f'name "{part}"', f"numvert {len(number)}", *number, f"numsurf {len(faces)}"]
-        numbers = map(number.get, places)
-        for finish, face in faces:
-            lines += ["SURF 0x00", f"mat {finish}", f"refs {len(face)}", *(f"{next(numbers)} 0 0" for _ in face)]
-        lines.append("kids 0")
+        lines += [f"{-forward:z.3f} {up:z.3f} {-right:z.3f}" for right, forward, up in (vertices * scale).tolist()]
+        lines += [surfaces, "kids 0"]
     return "\n".join(lines) + "\n"
+
+
+def _finishes(shapes: Sequence[Shape]) -> list[tuple[str, bool]]:
+    return sorted({(shape.colour, shape.glows) for shape in shapes})
+
+
+@cache
+def _polygons(shapes: tuple[Shape, ...], part: str) -> tuple[Floats, str]:
+    """A part's vertices, and the text of its surfaces, which is the same at any size."""
+    finishes, lines, number = _finishes(shapes), [], dict[tuple[float, ...], int]()
+    for shape in shapes:
+        for face in _faces(shape) if shape.part == part else ():
+            corners = (number.setdefault(tuple(corner), len(number)) for corner in face.round(4).tolist())
+            refs = "".join(f"\n{corner} 0 0" for corner in corners)
+            lines.append(f"SURF 0x00\nmat {finishes.index((shape.colour, shape.glows))}\nrefs {len(face)}{refs}")
+    return np.array(list(number)), "\n".join([f"numsurf {len(lines)}", *lines])
 
 
 def _material(colour: str, glows: bool) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from scenery_build.flatten.road_network import RoadNetwork
-from scenery_build.geometry.arrays import Floats, offsets_of, row_of_each
+from scenery_build.geometry.arrays import Floats, rows_between
 from scenery_build.geometry.nearness import left_of, metres_per_degree, offsets_m, unit_vectors
 from scenery_build.model.features import Layer
 from scenery_build.model.roadways import LampSites
@@ -22,9 +22,8 @@ def lamp_sites(lines: Lines, roads: RoadNetwork, height_m: Floats, rules: LampRu
 
     # Lamp n of a way stands n and a half spaces from its start.
     first, stop = np.ceil(roads.along_m[steps] / rules.spacing_m - 0.5).astype(np.int64).T
-    offsets = offsets_of(stop - first)
-    row = row_of_each(offsets)
-    number, step = first[row] + np.arange(len(row)) - offsets[row], steps[row]
+    row, number = rows_between(first, stop)
+    step = steps[row]
     start_m, stop_m = roads.along_m[step].T
     share = (((number + 0.5) * rules.spacing_m - start_m) / (stop_m - start_m))[:, None]
 

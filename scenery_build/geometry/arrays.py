@@ -24,6 +24,13 @@ def row_of_each(offsets: Ints) -> Ints:
     return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
 
 
+def rows_between(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
+    """Each whole number from each start up to its stop: the row that it came from, and the number."""
+    offsets = offsets_of(stops - starts)
+    row = row_of_each(offsets)
+    return row, np.arange(len(row)) + (starts - offsets[:-1])[row]
+
+
 def used_vertices(elements: Ints, vertex_count: int) -> tuple[Ints, Ints]:
     """The vertices that the triangles or lines use, in order, and the same elements as rows of those."""
     is_used = np.zeros(vertex_count, np.bool_)

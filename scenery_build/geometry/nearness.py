@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scenery_build.geometry.arrays import Bools, Floats, Ints, offsets_of, row_of_each
+from scenery_build.geometry.arrays import Bools, Floats, Ints, rows_between
 from scenery_build.geometry.geodesy import lon_scales
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
 
@@ -48,10 +48,8 @@ def close_pairs(few: Floats, many: Floats, reach_m: float) -> tuple[Ints, Ints]:
 
     around, asked = (squares(few)[:, None] + _AROUND).ravel(), squares(many)
     order = np.argsort(around)
-    starts, stops = (np.searchsorted(around[order], asked, side) for side in ("left", "right"))
-    offsets = offsets_of(stops - starts)
-    second = row_of_each(offsets)
-    first = order[np.arange(len(second)) + (starts - offsets[:-1])[second]] // len(_AROUND)
+    second, found = rows_between(*(np.searchsorted(around[order], asked, side) for side in ("left", "right")))
+    first = order[found] // len(_AROUND)
     close = np.hypot(*offsets_m(few[first], many[second]).T) <= reach_m
     return first[close], second[close]
 

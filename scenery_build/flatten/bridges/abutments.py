@@ -5,7 +5,7 @@ Ways are mapped as lines with no width, so a bridge often ends, as drawn, right 
 
 import numpy as np
 
-from scenery_build.flatten.bridges.crossings import find_overpasses
+from scenery_build.flatten.bridges.crossings import Meetings, find_overpasses
 from scenery_build.flatten.bridges.spans import BridgeSpans, GroundAt
 from scenery_build.flatten.road_network import RoadNetwork
 from scenery_build.geometry.arrays import Floats, Ints
@@ -27,37 +27,48 @@ _CROSSED_WITHIN_M, _VERGE_M = 100.0, 1.0
 
 def bridge_spans(lines: Lines, roads: RoadNetwork, ground: GroundAt) -> BridgeSpans:
     """The bridges of a network, with as many steps of their approaches taken into the air as that needs."""
-    spans, seen = BridgeSpans(lines, roads), np.zeros(len(roads.lonlat), bool)
+    spans = BridgeSpans(lines, roads)
+    if not len(spans.steps):
+        return spans
+    step, start, stop = _approaches(spans)
+    at, half_width_m = roads.lonlat[start], lines.width_m[roads.line[step], None] / 2
+    leftward_deg = left_of(unit_vectors(offsets_m(at, roads.lonlat[stop]))) * half_width_m / metres_per_degree(at)
+    corners = np.stack([at + leftward_deg, at - leftward_deg])
+    # Water, an airfield and a patch keep their own heights, and would pull the embankment's corner down to them.
+    is_sunk = (ground(corners[..., 0], corners[..., 1]).levelled == 1).any(axis=0)
+    overpasses = find_overpasses(spans)
+    row, under = _ways_under(spans, overpasses, step, corners)
+
     for _ in range(_MOST_STEPS_BACK):
-        step, end = np.nonzero((spans.is_end & ~seen)[roads.ends] & ~spans.roads.is_deck[:, None])
-        if not len(step):
-            break
-        start, stop = roads.ends[step, end], roads.ends[step, 1 - end]
-        at = roads.lonlat[start]
-        leftward_m = (
-            left_of(unit_vectors(offsets_m(at, roads.lonlat[stop]))) * lines.width_m[roads.line[step], None] / 2
-        )
-        corners = at + np.array([-1, 1])[:, None, None] * leftward_m / metres_per_degree(at)
-        is_deck, seen = spans.roads.is_deck.copy(), seen | spans.is_end
-        is_deck[step[(ground(corners[..., 0], corners[..., 1]).levelled == 1).any(axis=0)]] = True
-        is_deck[step[_on_crossed_way(spans, step, start, corners)]] = True
+        source, node, _ = spans.network.reach(overpasses.node, _CROSSED_WITHIN_M, spans.is_end)
+        crossed = node * len(lines.key) + roads.line[overpasses.step][source]
+        in_the_way = is_sunk.copy()
+        in_the_way[row[np.isin(start[row] * len(lines.key) + under, crossed)]] = True
+        is_deck = spans.roads.is_deck.copy()
+        is_deck[step[in_the_way & spans.is_end[start]]] = True
         spans = BridgeSpans(lines, roads._replace(is_deck=is_deck))
     return spans
 
 
-def _on_crossed_way(spans: BridgeSpans, step: Ints, start: Ints, corners: Floats) -> Ints:
-    """Of steps that start at a bridge's end, the rows of those with a corner there on a way that the bridge crosses."""
-    roads, half_width_m, lines = spans.roads, spans.lines.width_m / 2, len(spans.lines.key)
-    overpasses = find_overpasses(spans)
-    source, node, _ = spans.network.reach(overpasses.node, _CROSSED_WITHIN_M, spans.is_end)
-    crossed_line = roads.line[overpasses.step]
+def _approaches(spans: BridgeSpans) -> tuple[Ints, Ints, Ints]:
+    """The steps on the ground that could become decks, each with the node that it would leave from and its other."""
+    ends, on_ground, reached = spans.roads.ends, ~spans.roads.is_deck, spans.is_end.copy()
+    for _ in range(_MOST_STEPS_BACK - 1):
+        reached[ends[(reached[ends[:, 0]] | reached[ends[:, 1]]) & on_ground]] = True
+    step, end = np.nonzero(reached[ends] & on_ground[:, None])
+    return step, ends[step, end], ends[step, 1 - end]
 
-    below = np.flatnonzero(np.isin(roads.line, crossed_line) & ~roads.is_deck)
+
+def _ways_under(spans: BridgeSpans, overpasses: Meetings, step: Ints, corners: Floats) -> tuple[Ints, Ints]:
+    """Where a corner of one of these steps lies on another way that a bridge crosses: the step's row, and that way."""
+    roads, half_width_m = spans.roads, spans.lines.width_m / 2
+    is_crossed = np.bincount(roads.line[overpasses.step], minlength=len(half_width_m)) > 0
+    below = np.flatnonzero(is_crossed[roads.line] & ~roads.is_deck)
     points = roads.lonlat[roads.ends[below]]
     reach_m = 2 * half_width_m[roads.line].max() + _VERGE_M + LONGEST_STEP_M
-    row, other = close_pairs(roads.lonlat[start], points.mean(axis=1), reach_m)
+    row, other = close_pairs(corners.mean(axis=0), points.mean(axis=1), reach_m)
     under = roads.line[below[other]]
-    is_crossed = np.isin(start[row] * lines + under, node * lines + crossed_line[source])
     share, aside_m = beside_segments(corners[:, row], points[other, 0], points[other, 1])
-    is_on = (abs(share - 0.5) <= 0.6) & (aside_m < half_width_m[under] + _VERGE_M)
-    return np.asarray(row[is_crossed & is_on.any(axis=0) & (under != roads.line[step[row]])])
+    is_on = ((abs(share - 0.5) <= 0.6) & (aside_m < half_width_m[under] + _VERGE_M)).any(axis=0)
+    is_on &= under != roads.line[step[row]]
+    return row[is_on], under[is_on]

@@ -34,11 +34,11 @@ def find_overpasses(spans: BridgeSpans) -> Meetings:
     Of two decks the higher `layer` is on top; in one layer, the lesser road.
     """
     roads, lines = spans.roads, spans.lines
-    points = roads.lonlat[roads.ends]
-    middles = points.mean(axis=1)
+    starts, stops = (roads.lonlat.take(node, axis=0) for node in roads.ends.T)
+    middles = (starts + stops) / 2
     own, other = close_pairs(middles[spans.steps], middles, _MEETING_M)
     own = spans.steps[own]
-    _, share = crossing_shares(points[own, 0], points[own, 1], points[other, 0], points[other, 1])
+    _, share = crossing_shares(starts[own], stops[own], starts[other], stops[other])
     apart = (roads.ends[own, :, None] != roads.ends[other, None, :]).all(axis=(1, 2))
     rank = np.array([known.rank for known in lines.classes], np.int64)[lines.class_number]
     # Lines come in order of their ids, and a line's steps in order along it, so the last word is the same anywhere.

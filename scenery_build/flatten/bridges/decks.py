@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scenery_build.flatten.bridges.spans import BridgeSpans
-from scenery_build.geometry.arrays import Bools, Floats, offsets_of, row_of_each
+from scenery_build.geometry.arrays import Bools, Floats, offsets_of, rows_between
 from scenery_build.geometry.nearness import left_of, metres_per_degree, offsets_m, unit_vectors
 from scenery_build.geometry.segments import joining
 from scenery_build.geometry.thinning import kept_in_profile, line_ends
@@ -49,11 +49,10 @@ def _leftward(spans: BridgeSpans) -> Floats:
     # Pair each end of a deck with every end at its node, and keep the most opposite.
     own, order = np.flatnonzero(is_deck), np.argsort(node, kind="stable")
     first, stop = (np.searchsorted(node[order], node[own], side) for side in ("left", "right"))
-    offsets = offsets_of(stop - first)
-    row = row_of_each(offsets)
-    other = order[np.arange(len(row)) - offsets[row] + first[row]]
+    row, found = rows_between(first, stop)
+    other = order[found]
     straightness = -(leaving[own[row]] * leaving[other]).sum(axis=1)
-    best = np.lexsort([-straightness, row])[offsets[:-1]]
+    best = np.lexsort([-straightness, row])[offsets_of(stop - first)[:-1]]
     mate, cosine = other[best], straightness[best, None]
 
     mitred = (leaving[own] - leaving[mate]) / np.maximum(1 + cosine, 1e-3)

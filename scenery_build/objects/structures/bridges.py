@@ -1,5 +1,6 @@
 """A bucket's share of the decks that its sector fitted: roadway, parapets, girder, abutments and piers."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -87,7 +88,7 @@ def _decks_over(points: Floats, decks: Decks, margin_m: float) -> tuple[Ints, Fl
     """For each deck within a margin of being over or under a point: that point's row, and the deck's metres above."""
     centre = decks.corners.mean(axis=2)
     half_width_m = np.hypot(*offsets_m(decks.corners[..., _LEFT, :], centre).T).min(axis=0)
-    point, deck = close_pairs(points, decks.middles, half_width_m.max() + margin_m + LONGEST_STEP_M)
+    point, deck = close_pairs(points, decks.middles, math.hypot(half_width_m.max() + margin_m, LONGEST_STEP_M * 0.6))
     start, stop = centre[deck, 0], centre[deck, 1]
     share, aside_m = beside_segments(points[point], start, stop)
     covers = (abs(share - 0.5) <= 0.55) & (aside_m < half_width_m[deck] + margin_m)

@@ -1,6 +1,7 @@
 """Pylons, turbines, masts and their like: a model of the fixtures table each, at its mapped size, lit if it is tall."""
 
-from collections.abc import Iterator
+import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -86,19 +87,11 @@ def build_obstacles(sources: ObstacleSources, ground: MeshGround) -> BucketObjec
         repairs.append(Repair("object-budget", f"bucket {bucket.number}", detail))
 
     feet = np.column_stack([sites.lonlat, ground.heights_m(*sites.lonlat.T)])
-    placements, lines, files = [], [], {}
-    for placement, sized in _placements(sites, feet, sources.models, bucket):
-        if sized:
-            lines.append(STATIC + placing_line(placement).removeprefix(SHARED))
-            files.update({f"{bucket.objects_folder}/{name}": content for name, content in sized.items()})
-        else:
-            placements.append(placement)
+    placed = _place_models(sites, feet, sources.models, bucket)
     lit, top_m = sites.height_m >= rules.lit_from_m, feet[:, 2] + np.nan_to_num(sites.height_m)
-    return BucketObjects(
+    return replace(
+        placed,
         solids=_red_lights(rows_of(sites, lit), feet[lit], sources.models, bucket),
-        placements=tuple(placements),
-        stg_lines=tuple(lines),
-        files=files,
         obstacles=Obstacles(sites.key, sites.kind, feet[:, 0], feet[:, 1], feet[:, 2], top_m, lit),
         counts={"obstacles": len(feet), "obstacles replaced by models": sources.replaced},
         repairs=tuple(repairs),
@@ -111,25 +104,25 @@ def build_roof_lights(buildings: Obstacles, bucket: Bucket) -> BucketObjects:
     return BucketObjects(solids=lights("rooflights", bucket, _LIGHT_MATERIAL, tops, _BEAMS))
 
 
-def _placements(
-    sites: ObstacleSites, feet: Floats, models: dict[str, Model], bucket: Bucket
-) -> Iterator[tuple[Placement, dict[str, bytes]]]:
-    """Each with the files of its own size of the model, since an STG line cannot scale. A model file is shared."""
+def _place_models(sites: ObstacleSites, feet: Floats, models: dict[str, Model], bucket: Bucket) -> BucketObjects:
+    """An STG line cannot scale, so each size of a model has files of its own in the bucket. A model file is shared."""
     sizes_m = {name: model_size_m(model) for name, model in models.items()}
-    sized: dict[str, dict[str, bytes]] = {}
+    shared, lines, sized = [], [], dict[str, dict[str, bytes]]()
     rows = zip(sites.model, feet.tolist(), sites.heading_deg.tolist(), sites.height_m, sites.width_m, strict=True)
     for name, (lon, lat, foot_m), heading_deg, height_m, width_m in rows:
         model_width_m, model_height_m = sizes_m[name]
-        if np.isnan(model_height_m):
-            yield Placement(model_path(name), lon, lat, foot_m, heading_deg), {}
+        if math.isnan(model_height_m):
+            shared.append(Placement(model_path(name), lon, lat, foot_m, heading_deg))
             continue
-        stem = f"{bucket.number}-{name}-{height_m:.0f}" + ("" if np.isnan(width_m) else f"x{width_m:.0f}")
+        stem = f"{bucket.number}-{name}-{height_m:.0f}" + ("" if math.isnan(width_m) else f"x{width_m:.0f}")
         if stem not in sized:
             up = height_m / model_height_m
-            sized[stem] = compile_sized_model(
-                stem, models[name], up if np.isnan(width_m) else width_m / model_width_m, up
-            )
-        yield Placement(next(iter(sized[stem])), lon, lat, foot_m, heading_deg), sized[stem]
+            across = up if math.isnan(width_m) else width_m / model_width_m
+            sized[stem] = compile_sized_model(stem, models[name], across, up)
+        line = placing_line(Placement(next(iter(sized[stem])), lon, lat, foot_m, heading_deg))
+        lines.append(STATIC + line.removeprefix(SHARED))
+    files = {f"{bucket.objects_folder}/{name}": content for some in sized.values() for name, content in some.items()}
+    return BucketObjects(placements=tuple(shared), stg_lines=tuple(lines), files=files)
 
 
 def _red_lights(sites: ObstacleSites, feet: Floats, models: dict[str, Model], bucket: Bucket) -> tuple[Part, ...]:

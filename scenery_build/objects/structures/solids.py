@@ -15,6 +15,8 @@ from scenery_build.model.mesh import Bin, LightGroup, Part
 
 # Pavement's textures have no size of their own. Every other material is textured as the terrain is.
 _PAVEMENT_PREFIXES, _PAVEMENT_REPEAT_M = ("pa_", "pc_"), 5.0
+# The ground's materials have next to no ambient light, and a true wall is black at noon. So normals lean this far up.
+_SKYLIGHT = 0.9
 _CARRIER_MATERIAL = "pc_tiedown"
 
 
@@ -49,13 +51,14 @@ def solid(name: str, bucket: Bucket, faces: Sequence[Faces]) -> tuple[Part, ...]
     if not faces:
         return ()
     positions_m, normals, uv, triangles, stops = [], [], [], [], {}
+    up = east_north_up(*bucket.centre)[2]
     first_vertices = offsets_of(np.array([some.corners[..., 0].size for some in faces]))
     for (material, corners), first in zip(faces, first_vertices, strict=False):
         count, sides, _ = corners.shape
         ecef_m = to_ecef(corners[..., 0], corners[..., 1], corners[..., 2])
         normal = unit_vectors(np.cross(ecef_m[:, 2] - ecef_m[:, 0], ecef_m[:, -1] - ecef_m[:, 1]))
         positions_m.append(ecef_m.reshape(-1, 3))
-        normals.append(np.repeat(normal, sides, axis=0))
+        normals.append(np.repeat(unit_vectors(normal + _SKYLIGHT * up), sides, axis=0))
         if material.startswith(_PAVEMENT_PREFIXES):
             uv.append(_pavement_uv(bucket, ecef_m, normal))
         else:
