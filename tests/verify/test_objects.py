@@ -19,7 +19,7 @@ def region(tmp_path_factory):
         ({"building": "house"}, box(0, 200, 12, 208)),
         ({"building": "hangar"}, box(100, 190, 150, 210)),
         ({"building": "yes", "min_height": "20", "height": "50"}, box(160, 400, 190, 410)),
-        ({"man_made": "mast"}, Point(300, 200)),
+        ({"man_made": "mast", "height": "37"}, Point(300, 200)),
     )
     region.tile()
     return region
@@ -38,6 +38,7 @@ def faults(listing):
 
 def move(listing, verb, *, north_m=0, up_m=0):
     rows = [line.split() for line in listing.read_text().splitlines()]
+    assert verb in (row[0] for row in rows)
     for row in rows:
         if row[0] == verb:
             lat = 4 if verb == "BUILDING_LIST" else 3
@@ -45,7 +46,7 @@ def move(listing, verb, *, north_m=0, up_m=0):
     listing.write_text("".join(" ".join(row) + "\n" for row in rows))
 
 
-@pytest.mark.parametrize("verb", ["BUILDING_LIST", "OBJECT_BUILDING_MESH_ROUGH", "OBJECT_SHARED"])
+@pytest.mark.parametrize("verb", ["BUILDING_LIST", "OBJECT_BUILDING_MESH_ROUGH", "OBJECT_STATIC"])
 @pytest.mark.parametrize(
     ("kind", "by"), [("floating", {"up_m": 9}), ("buried", {"up_m": -14}), ("on-runway", {"north_m": -200})]
 )

@@ -45,14 +45,24 @@ class _Sides(NamedTuple):
     stop_m: Floats
 
 
+class _Lids(NamedTuple):
+    """Polygons without holes that cover the outlines, counter-clockwise."""
+
+    points_m: Floats
+    lid: Ints  # of each point
+    block: Ints  # of each lid
+
+    def of_blocks(self, is_chosen: Bools) -> "_Lids":
+        kept = is_chosen[self.block[self.lid]]
+        return _Lids(self.points_m[kept], self.lid[kept], self.block)
+
+
 def shell_faces(outlines: Geometries, plans: Plans, designs: Designs, seats: Seats, table: BuildingTable) -> Faces:
-    """Return the faces of one or more blocks, in no order."""
+    """Return the faces of the blocks, in no order."""
     outlines = _simplified(outlines, plans.area_m2)
     sides, lids = _sides(outlines, plans)
-    walls, roofings = (
-        _Strips.of(table.walls.values(), designs.wall),
-        _Strips.of(table.roofings.values(), designs.roofing),
-    )
+    walls = _Strips.of(table.walls.values(), designs.wall)
+    roofings = _Strips.of(table.roofings.values(), designs.roofing)
     eave_m, is_raised = seats.floor_m + designs.eave_m, designs.base_m > 0
     base_m = np.where(is_raised, seats.floor_m + designs.base_m, seats.foot_m)
 
@@ -66,18 +76,6 @@ def shell_faces(outlines: Geometries, plans: Plans, designs: Designs, seats: Sea
             faces.append(_gables(rows_of(sides, own[sides.block]), planes, eave_m, designs.roof_m, walls))
     faces.append(_undersides(lids.of_blocks(is_raised), base_m, walls))
     return concatenated(faces)
-
-
-class _Lids(NamedTuple):
-    """Polygons without holes that cover the outlines, counter-clockwise."""
-
-    points_m: Floats
-    lid: Ints  # of each point
-    block: Ints  # of each lid
-
-    def of_blocks(self, is_chosen: Bools) -> "_Lids":
-        kept = is_chosen[self.block[self.lid]]
-        return _Lids(self.points_m[kept], self.lid[kept], self.block)
 
 
 def wall_bands(storeys: Floats, painted: Floats) -> Ints:
@@ -171,10 +169,8 @@ def _roofs(
 def _gables(sides: _Sides, planes: Floats, eave_m: Floats, roof_m: Floats, strips: _Strips) -> Faces:
     """The wall between the eaves and the roof: a rectangle as high as the ridge, less what is above any plane."""
     block, start_m, stop_m = sides
-    points = np.column_stack(
-        [np.stack([start_m, stop_m, stop_m, start_m], axis=1).reshape(-1, 2), np.zeros(4 * len(block))]
-    )
-    points[2::4, 2] = points[3::4, 2] = 1
+    corners_m = np.stack([start_m, stop_m, stop_m, start_m], axis=1).reshape(-1, 2)
+    points = np.column_stack([corners_m, np.tile([0, 0, 1, 1], len(block))])  # with shares of the roof's height
     side: Ints = np.arange(len(block)).repeat(4)
     for plane in planes:
         points, side = clip_faces(points, side, _shares(plane[block[side]], points) - points[:, 2])

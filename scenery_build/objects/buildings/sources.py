@@ -12,6 +12,7 @@ from scenery_build.geometry.grid import Box, Bucket, turns_toward
 from scenery_build.geometry.shapes import moved_east
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.inputs import Inputs
+from scenery_build.model.objects import LONGEST_OBJECT_M
 from scenery_build.model.sources import Repair
 from scenery_build.objects.leave_out import is_left_out
 from scenery_build.settings.buildings import BuildingTable, building_table
@@ -39,9 +40,11 @@ def gather_buildings(inputs: Inputs, bucket: Bucket, giving_way: Geometries | No
     features, building, extent = _carried(inputs.features(LAYERS, box), bucket)
     if extent is None:
         return None
-    if not shapely.box(*box).contains(shapely.box(*extent)):
-        both = shapely.total_bounds([shapely.box(*box), shapely.box(*extent)]).tolist()
-        features, building, _ = _carried(inputs.features(LAYERS, Box(*both)), bucket)
+    # An outline that reaches farther is absurd, and is left out later.
+    farthest = bucket.box.grown_m(LONGEST_OBJECT_M)
+    extent = Box(*map(max, extent[:2], farthest[:2]), *map(min, extent[2:], farthest[2:]))
+    if (wider := Box(*map(min, extent[:2], box[:2]), *map(max, extent[2:], box[2:]))) != box:
+        features, building, _ = _carried(inputs.features(LAYERS, wider), bucket)
 
     settings = inputs.settings.object_rules
     keep, counts = np.ones(len(features), bool), {}
