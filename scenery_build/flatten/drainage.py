@@ -1,4 +1,4 @@
-"""Heights along waterways that never rise, fitted to each whole river however far it runs."""
+"""Heights along waterways, fitted to each whole river however far it runs."""
 
 import math
 from collections.abc import Iterable
@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 
-from scenery_build.flatten.downhill import misfit_m2, never_rising
 from scenery_build.flatten.elevation import DemMosaic
 from scenery_build.flatten.lakes import Lakes
-from scenery_build.geometry.arrays import Floats, offsets_of
+from scenery_build.flatten.profiles import canal_profile, river_profile, with_sharp_steps
+from scenery_build.geometry.arrays import Bools, Floats, offsets_of
 from scenery_build.geometry.grid import Box
 from scenery_build.geometry.thinning import distances_along_m
 from scenery_build.model.features import Features, Layer
@@ -20,9 +21,8 @@ from scenery_build.simplify.lines import distinct_points, place_keys
 STATION_M = 40.0
 # A mouth is settled by the river that it joins, and that one's by the next, this many deep.
 _CONFLUENCES = 3
-_ON_STILL_WATER, _UNDERGROUND = 1e6, 1e-3
-# A line is taken to be drawn upstream if it fits that way this many times better, beyond this much noise.
-_BACKWARD_RATIO, _NOISE_M2 = 4.0, 9.0
+# A DEM smears a fall over this many stations each way.
+_SMEAR_STATIONS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,7 @@ class Waterway:
     kind: tuple[str, int]
     width_m: float
     off_ground: bool
+    is_canal: bool
 
 
 class Profile(NamedTuple):
@@ -48,14 +49,12 @@ class _WaterwayIndex:
         lonlat, self._line = distinct_points(features)
         along_m, places = distances_along_m(lonlat, self._line), place_keys(lonlat)
         self._starts = offsets_of(np.bincount(self._line, minlength=len(features))).tolist()
-        columns = features.key, features.material, features.rank.tolist(), features.width_m, features.off_ground
+        kinds = zip(features.material, features.rank.tolist(), strict=True)
+        is_canal = (features.water_kind == "canal") | (features.material == "Canal")
+        columns = features.key, kinds, features.width_m, features.off_ground | features.covered, is_canal
         self.ways = [
-            Waterway(
-                key, lonlat[a:b], along_m[a:b], (int(places[a]), int(places[b - 1])), (material, rank), width_m, hidden
-            )
-            for a, b, key, material, rank, width_m, hidden in zip(
-                self._starts, self._starts[1:], *columns, strict=False
-            )
+            Waterway(key, lonlat[a:b], along_m[a:b], (int(places[a]), int(places[b - 1])), *attributes)
+            for a, b, key, *attributes in zip(self._starts, self._starts[1:], *columns, strict=False)
         ]
         self._order = np.argsort(places, kind="stable")
         self._places = places[self._order]
@@ -160,20 +159,42 @@ class Drainage:
         )
         level_m = self._lakes.levels_m(lon, lat)
         ground_m = np.where(np.isnan(level_m), self._elevation.heights_m(lon, lat), level_m)
-        weight = np.where(np.isnan(level_m), 1.0, _ON_STILL_WATER)
-        weight[np.repeat([way.off_ground for way in ways], counts)] = _UNDERGROUND
+        is_still, is_hidden = ~np.isnan(level_m), np.repeat([way.off_ground for way in ways], counts)
 
         starts, first = offsets_of(np.array(counts)).tolist(), 0
+        is_step = self._mapped_steps(ways, starts)
         for chain in chains:
             rows = slice(starts[first], starts[first + len(chain)])
-            ground_m[rows] = _downhill(ground_m[rows], weight[rows])
+            if chain[0].is_canal:
+                ground_m[rows] = canal_profile(ground_m[rows], is_still[rows], is_hidden[rows], is_step[rows])
+            else:
+                ground_m[rows] = river_profile(ground_m[rows], is_still[rows], is_hidden[rows])
+                if is_step[rows].any():
+                    sharp_m = with_sharp_steps(ground_m[rows], is_step[rows], _SMEAR_STATIONS)
+                    ground_m[rows] = np.where(is_still[rows], ground_m[rows], sharp_m)
             for number, way in enumerate(chain, first):
                 self._fitted[way.key] = Profile(along_m[number], ground_m[starts[number] : starts[number + 1]])
             first += len(chain)
 
+    def _mapped_steps(self, ways: list[Waterway], starts: list[int]) -> Bools:
+        """The first station past each dam, weir, lock gate or waterfall that lies on a way."""
+        is_step = np.zeros(starts[-1], bool)
+        points = np.concatenate([way.lonlat for way in ways])
+        box = Box(*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
+        if len(barriers := self._inputs.features([Layer.BARRIER], box).geometry):
+            drawn = np.array([shapely.linestrings(way.lonlat) if len(way.lonlat) > 1 else None for way in ways])
+            for barrier, number in shapely.STRtree(drawn).query(barriers, "intersects").T:
+                place = shapely.get_coordinates(barriers[barrier].intersection(drawn[number]))[0]
+                way = ways[number]
+                along_deg = np.append(0, np.cumsum(np.hypot(*np.diff(way.lonlat, axis=0).T)))
+                share = np.interp(drawn[number].project(shapely.Point(place)), along_deg, way.along_m / way.along_m[-1])
+                is_step[starts[number] + math.ceil(share * (starts[number + 1] - starts[number] - 1))] = True
+        return is_step
+
     def _ending_at(self, chain: _Chain, mouth_m: float) -> dict[str, Profile]:
         fitted = {way.key: self._fitted[way.key] for way in chain}
-        if math.isnan(mouth_m) or fitted[chain[0].key].height_m[0] < fitted[chain[-1].key].height_m[-1]:
+        climbs = fitted[chain[0].key].height_m[0] < fitted[chain[-1].key].height_m[-1]
+        if math.isnan(mouth_m) or climbs or chain[0].is_canal:
             return fitted
         raised = {key: Profile(along_m, np.maximum(height_m, mouth_m)) for key, (along_m, height_m) in fitted.items()}
         raised[chain[-1].key].height_m[-1] = mouth_m
@@ -182,12 +203,3 @@ class Drainage:
 
 def _precedence(way: Waterway) -> tuple[float, str]:
     return way.along_m[-1], way.key
-
-
-def _downhill(ground_m: Floats, weight: Floats) -> Floats:
-    fitted_m = never_rising(ground_m, weight)
-    if (misfit := misfit_m2(fitted_m, ground_m)) > _NOISE_M2:
-        backward_m = -never_rising(-ground_m, weight)
-        if misfit > _BACKWARD_RATIO * misfit_m2(backward_m, ground_m) + _NOISE_M2:
-            return backward_m
-    return fitted_m

@@ -1,132 +1,121 @@
-"""The natural ground: all DEMs as one, block by block on the world grid, with the sea's depths taken out."""
+"""The natural ground: the DEMs' mosaic with the sea's depths taken out, run on to the coast where it stops short."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
 
-from scenery_build.flatten.feather import FEATHER_POSTS, fill_gaps
-from scenery_build.flatten.grids import Grids, slope_posts
-from scenery_build.geometry.arrays import Array, Floats, Ints
-from scenery_build.geometry.grid import METRES_PER_DEGREE, Box, Cell
-from scenery_build.geometry.segments import dilated, enclosed, outlines
+from scenery_build.flatten.coastal_gaps import gap_posts, heights_in_gaps
+from scenery_build.flatten.mosaic import CACHED_BLOCKS, RawMosaic, resample
+from scenery_build.flatten.seas import seas_of
+from scenery_build.geometry.arrays import Array, Bools, Floats
+from scenery_build.geometry.grid import Box, Cell
+from scenery_build.geometry.segments import dilated, enclosed, near, outlines
 from scenery_build.geometry.shapes import moved_east
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.rasters import BLOCK_SIDE, Level, Window
-from scenery_build.model.sources import SourceKind
-from scenery_build.simplify.shores import shores
+from scenery_build.model.sources import Repair
 
-# A DEM this many times coarser knows less about a void than the void's own rim does.
-_COARSEST_VOID_FILLER = 10
-_CACHED_BLOCKS = 32
 _SHORE_POSTS = 2
+# Posts to a degree. The block of a coarser DEM would take in a continent's coast.
+_COARSEST_WITH_GAPS = 100
+# The shore of an enclosed sea stands this far over it, where a DEM has the land as low as the water.
+_FREEBOARD_M = 0.5
 
 
-class DemMosaic:
-    def __init__(self, inputs: Inputs, *, keep_depths: bool = False) -> None:
-        self._inputs, self._keep_depths = inputs, keep_depths or inputs.inland
-        self._block = lru_cache(_CACHED_BLOCKS)(self._combined)
-        self._sea_outline = lru_cache(32)(self._outline_of_sea)
+class DemMosaic(RawMosaic):
+    def __init__(self, inputs: Inputs) -> None:
+        super().__init__(inputs)
+        self._sea_outlines = lru_cache(32)(self._outlines_by_level)
+        self._gap_block = lru_cache(CACHED_BLOCKS)(self._fill_block)
 
-    def windows(self, box: Box, below: Level | None = None) -> list[tuple[Window, Array]]:
-        """The posts of each level that has any around the box, the winner first."""
-        levels = self._inputs.levels(SourceKind.DEM, box)
+    def windows(self, box: Box) -> list[tuple[Window, Array]]:
         found = []
-        for level in levels if below is None else [level for level in levels if level.precedence < below.precedence]:
-            window = Window.around(level.lattice, box).grown(slope_posts(level.lattice))
-            values = self._pasted(level, window)
+        for level, window in self._windows_around(box):
+            values = self._posts(level, window)
+            if self._may_have_gaps(level) and (values is None or np.isnan(values.min())):
+                gaps_m = self._pasted(self._gap_block, level, window)
+                values = gaps_m if values is None else values if gaps_m is None else np.fmax(values, gaps_m)
             if values is not None and not np.isnan(values).all():
-                found.append((window, values if self._keep_depths else self._without_depths(window, values)))
+                found.append((window, values))
         return found
 
-    def declare_reads(self, box: Box) -> None:
-        """Touches all that `windows` can depend on within a box, so that the caller's stamp covers it too."""
-        for level in self._inputs.levels(SourceKind.DEM, box):
-            window = Window.around(level.lattice, box).grown(slope_posts(level.lattice) + _SHORE_POSTS)
-            self._inputs.levels(SourceKind.DEM, window.grown(BLOCK_SIDE + FEATHER_POSTS).box)
-            for cell, _ in () if self._keep_depths else window.box.cells_touched():
-                self._inputs.piece(shores, cell)
+    def coastal_gaps(self, box: Box) -> list[Repair]:
+        """Says so if there is land in the box that lies beyond the DEM, and was given heights from the shore."""
+        found = [np.empty((0, 2))]
+        for level, window in (pair for pair in self._windows_around(box) if self._may_have_gaps(pair[0])):
+            coast = self._coast(window)
+            for block, shift in window.blocks() if len(coast) else ():
+                own = block.shifted(shift)
+                if near(coast, *own.box).any() and (gaps_m := self._gap_block(level, block)) is not None:
+                    row, column = np.nonzero(~np.isnan(gaps_m) & self._sea_and_land(own)[1])
+                    found.append(np.column_stack([own.lons[column], own.lats[row]]))
+        posts = np.concatenate(found)
+        if not len(posts := posts[((posts >= box[:2]) & (posts < box[2:])).all(axis=1)]):
+            return []
+        (lon, lat), place = posts[len(posts) // 2], (*posts.min(axis=0).tolist(), *posts.max(axis=0).tolist())
+        detail = f"{len(posts):,} posts of land by the coast have no DEM; the ground there runs down to the shore"
+        return [Repair.at("dem-short-of-coast", lon, lat, detail)._replace(place=place)]
 
-    def heights_m(self, lon: Floats, lat: Floats) -> Floats:
-        """Metres above sea level, at points any distance apart. NaN where there is no DEM."""
-        shape, lon, lat = np.shape(lon), np.ravel(lon), np.ravel(lat)
-        height_m = np.empty(len(lon))
-        for rows, box in self.small_groups(lon, lat):
-            height_m[rows] = Grids.of_windows(self.windows(box)).heights_m(lon[rows], lat[rows])
-        return height_m.reshape(shape)
+    def _may_have_gaps(self, level: Level) -> bool:
+        return not self._inputs.inland and level.lattice.per_lat_degree >= _COARSEST_WITH_GAPS
 
-    def small_groups(self, lon: Floats, lat: Floats) -> Iterator[tuple[Ints, Box]]:
-        """The rows of a few points at a time and their bounds, so that no window is large."""
-        for rows in groups_by_square(lon, lat, 8 if self._inputs.finest_per_degree(SourceKind.DEM) > 600 else 1):
-            x, y = lon[rows], lat[rows]
-            yield rows, Box(x.min(), y.min(), x.max(), y.max())
-
-    def post_spacing_m(self, cell: Cell) -> float:
-        """Of the finest DEM there; 0 if there is none."""
-        levels = self._inputs.levels(SourceKind.DEM, cell.box)
-        return min((METRES_PER_DEGREE / lattice.per_lat_degree for _, lattice in levels), default=0.0)
-
-    def _pasted(self, level: Level, window: Window) -> Array | None:
-        values = None
-        for block, shift in window.blocks():
-            if (heights_m := self._block(level, block)) is not None:
-                values = np.full((window.rows, window.columns), np.nan, np.float32) if values is None else values
-                window.paste(values, block.shifted(shift), heights_m)
-        return values
-
-    def _combined(self, level: Level, block: Window) -> Array | None:
-        window = block.grown(FEATHER_POSTS)
-        inner = window.overlap(block)
-        sheets = self._inputs.sheets(SourceKind.DEM, level.priority, window)
-        if not sheets:
-            return None
-        measured = [np.where(s.filled, np.nan, s.values) if s.filled.any() else s.values for s in sheets]
-        heights_m = measured[0]
-        for other_m in measured[1:]:
-            heights_m = fill_gaps(heights_m, other_m)
-        if not np.isnan(heights_m[inner]).any():
-            return heights_m[inner].copy()
-
-        has_own = np.any([~np.isnan(sheet.values) for sheet in sheets], axis=0)
-        lower = self.windows(window.box, below=level)
-        fine = [
-            pair
-            for pair in lower
-            if pair[0].lattice.per_lat_degree * _COARSEST_VOID_FILLER >= level.lattice.per_lat_degree
-        ]
-        if fine:
-            heights_m = fill_gaps(heights_m, np.where(has_own, _resampled(fine, window), np.float32("nan")))
-        for sheet in sheets:
-            heights_m = np.where(np.isnan(heights_m), sheet.values, heights_m)
-        if lower:
-            feather = dilated(has_own, FEATHER_POSTS)
-            heights_m = fill_gaps(heights_m, np.where(feather, _resampled(lower, window), np.float32("nan")))
-        return heights_m[inner].copy()
-
-    def _without_depths(self, window: Window, values: Array) -> Array:
-        """Posts under the sea, or so near it that they average its bed in, are no lower than 0 m."""
-        if not (values < 0).any():
+    def _posts(self, level: Level, window: Window) -> Array | None:
+        """Those under the sea, or so near it that they average its bed in, are no lower than it is."""
+        values = super()._posts(level, window)
+        if values is None or self._inputs.inland or not (values < 0).any():
             return values
         posts = 1 if window.lattice.per_lat_degree < 600 else _SHORE_POSTS
         around = window.grown(posts)
-        edges = np.concatenate([self._sea_outline(*place) for place in around.box.cells_touched()])
-        if not len(edges):
-            return values
-        near_sea = dilated(enclosed(edges, around.lons, around.lats), posts)[around.overlap(window)]
-        return np.where(near_sea & (values < 0), np.float32(0), values)
+        for level_m, edges in self._seas_around(around):
+            near_sea = dilated(enclosed(edges, around.lons, around.lats), posts)[around.overlap(window)]
+            floor_m = np.float32(level_m + _FREEBOARD_M if level_m else 0)
+            values = np.where(near_sea & (values < floor_m) & (values < 0), floor_m, values)
+        return values
 
-    def _outline_of_sea(self, cell: Cell, shift_deg: float) -> Floats:
-        return outlines(moved_east(self._inputs.piece(shores, cell).sea, shift_deg))[0]
+    def _fill_block(self, level: Level, block: Window) -> Array | None:
+        """Heights for a block's posts that no DEM has and that lie by the coast; NaN for the rest."""
+        own = self._block(level, block)
+        window = block.grown(gap_posts(level.lattice))
+        if (own is not None and not np.isnan(own.min())) or not len(self._coast(window)):
+            return None
+        values = self._posts(level, window)
+        if values is None or np.isnan(values).all():
+            # A rock may lie beyond the DEM's last block. With no DEM at all nearby, a file is missing.
+            if super()._posts(level, block.grown(BLOCK_SIDE)) is None:
+                return None
+            values = np.full((window.rows, window.columns), np.nan, np.float32)
+        sea_m, is_land = self._sea_and_land(window)
+        missing = np.isnan(values)
+        if (missing & is_land).any() and (others := self._measured_windows(window.box, level.__ne__)):
+            missing &= np.isnan(resample(others, window))
+        if not (missing & is_land).any():
+            return None
+        return heights_in_gaps(values, missing, sea_m, is_land, level.lattice)[window.overlap(block)]
 
+    def _sea_and_land(self, window: Window) -> tuple[Array, Bools]:
+        """The sea's level at each post, NaN ashore; and the posts that are ashore or next to a point of the coast."""
+        sea_m = np.full((window.rows, window.columns), np.nan, np.float32)
+        lons, lats = window.lons, window.lats
+        for level_m, edges in self._seas_around(window):
+            sea_m[enclosed(edges, lons, np.clip(lats, -89.9999, 89.9999))] = level_m
+        is_land, (lon, lat) = np.isnan(sea_m), self._coast(window)[:, :2].T
+        among = (lon > lons[0]) & (lon < lons[-1]) & (lat > lats[0]) & (lat < lats[-1])
+        is_land[np.searchsorted(lats, lat[among]), np.searchsorted(lons, lon[among])] = True
+        return sea_m, is_land
 
-def groups_by_square(lon: Floats, lat: Floats, squares_per_degree: int) -> Iterator[Ints]:
-    """The rows of the points in each square of a world grid."""
-    if len(lon):
-        square = np.floor(lat * squares_per_degree) * 1e5 + np.floor(lon * squares_per_degree)
-        order = np.argsort(square, kind="stable")
-        yield from np.split(order, np.flatnonzero(np.diff(square[order])) + 1)
+    def _coast(self, window: Window) -> Floats:
+        """The sea's edges that come near a window, less those along which it was only cut into cells."""
+        edges = np.concatenate([np.empty((0, 4)), *(e[near(e, *window.box)] for _, e in self._seas_around(window))])
+        return np.asarray(edges[~((edges[:, :2] == edges[:, 2:]) & (edges[:, :2] % 1 == 0)).any(axis=1)])
 
+    def _seas_around(self, window: Window) -> list[tuple[float, Floats]]:
+        """The level and the outlines of each sea in the cells under a window."""
+        parts = [pair for place in window.box.cells_touched() for pair in self._sea_outlines(*place)]
+        levels_m = sorted({level_m for level_m, _ in parts})
+        return [(own_m, np.concatenate([edges for level_m, edges in parts if level_m == own_m])) for own_m in levels_m]
 
-def _resampled(windows: list[tuple[Window, Array]], onto: Window) -> Array:
-    lon, lat = np.meshgrid(onto.lons, onto.lats)
-    return Grids.of_windows(windows).heights_m(lon.ravel(), lat.ravel()).reshape(lon.shape).astype(np.float32)
+    def _outlines_by_level(self, cell: Cell, shift_deg: float) -> list[tuple[float, Floats]]:
+        polygons, level_m, _ = seas_of(self._inputs, cell)
+        return [
+            (own_m, outlines(moved_east(polygons[level_m == own_m], shift_deg))[0]) for own_m in set(level_m.tolist())
+        ]

@@ -26,13 +26,14 @@ class Precedence(IntEnum):
     BED = 1  # the ground dug away under a bridge
     STREAM = 2
     RIVER = 3
-    ROAD = 4
-    FIELD_RIM = 5
-    LAKE = 6
-    FIELD = 7
-    SEA = 8
-    FILL = 9
-    PATCH = 10
+    CREST = 4  # of a breakwater
+    ROAD = 5
+    FIELD_RIM = 6
+    LAKE = 7
+    FIELD = 8
+    SEA = 9
+    FILL = 10
+    PATCH = 11
 
 
 class Influence(NamedTuple):

@@ -1,175 +1,116 @@
-"""One level for each body of still water, over however many cells it lies."""
+"""One level for each body of still water, over however many squares it lies."""
 
-from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 
-from scenery_build.flatten.elevation import DemMosaic, groups_by_square
-from scenery_build.flatten.ribbons import NO_RIBBONS, Ribbons
-from scenery_build.flatten.spines import spine_of
+from scenery_build.flatten.inland_water import HAIRLINE_DEG, Pools, inland_water, water_squares
+from scenery_build.flatten.levels import estimate_levels
+from scenery_build.flatten.mosaic import groups_by_square
+from scenery_build.flatten.seas import seas_of
 from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints
-from scenery_build.geometry.grid import METRES_PER_DEGREE, Box, Bucket, Cell, turns_toward, wrapped_lon
-from scenery_build.geometry.shapes import moved_east, pairs_within
-from scenery_build.model.features import Layer
+from scenery_build.geometry.grid import Box, Bucket, wrapped_lon
+from scenery_build.geometry.segments import near
+from scenery_build.geometry.shapes import moved_east
+from scenery_build.geometry.tables import concatenated, rows_of
 from scenery_build.model.inputs import Inputs
-from scenery_build.simplify.shores import Water, shores
+from scenery_build.model.sectors import Sector
 
-_GRID = (np.mgrid[:8, :8].reshape(2, -1).T + 0.5) / 8
-_SHORE_SAMPLES = 24
-_WIDEST_RIVER_M = 3_000.0
-_TOUCHING_DEG = 1.0 / METRES_PER_DEGREE
-# Water this far below its lowest shore is a lake's bed, in a DEM that has depths.
-_BED_BELOW_SHORE_M = 10.0
-# Raster water is a lake without more ado if it is this flat or this compact (perimeter squared over area).
-_FLAT_M, _COMPACT = 2.0, 36.0
+_BodyPart = tuple[Sector, int]  # a body of a square's Pools
 
 
-@dataclass(frozen=True)
-class WaterSamples:
-    """DEM samples for each of a cell's water polygons, a row each; NaN where there is none."""
-
-    inner_m: Floats
-    shore_m: Floats
-    has_centre_line: Bools
-
-
-def soundings(inputs: Inputs, cell: Cell) -> WaterSamples:
-    own = inputs.piece(shores, cell)
-    water, elevation = own.water, DemMosaic(inputs, keep_depths=True)
-    bounds = shapely.bounds(water)
-    inner = bounds[:, None, :2] + _GRID * (bounds[:, None, 2:] - bounds[:, None, :2])
-    inner[:, 0] = shapely.get_coordinates(shapely.point_on_surface(water))
-    shapely.prepare(water)
-    inside = shapely.intersects_xy(water[:, None], inner[..., 0], inner[..., 1])
-    shares = (np.arange(_SHORE_SAMPLES) + 0.5) / _SHORE_SAMPLES
-    on_shore = shapely.line_interpolate_point(shapely.boundary(water)[:, None], shares, normalized=True)
-    shore = shapely.get_coordinates(on_shore).reshape(len(water), _SHORE_SAMPLES, 2)
-    points = np.concatenate([inner, shore], axis=1)
-    on_border = (abs(shore[..., [0, 1, 0, 1]] - cell.box) < 1e-9).any(axis=2)
-    wanted = np.concatenate([inside, ~on_border], axis=1)
-    heights_m = np.full(wanted.shape, np.nan)
-    heights_m[wanted] = elevation.heights_m(*points[wanted].T)
-
-    has_centre_line = np.zeros(len(water), bool)
-    for number in np.flatnonzero(own.water_kind == Water.RIVER):
-        river = both_banks(inputs, cell, water[number])
-        waterways = inputs.features([Layer.WATERWAY], Box(*river.bounds)).geometry
-        # A brook that only joins a river does not tell how the river falls.
-        has_centre_line[number] = shapely.length(shapely.intersection(river, waterways)).sum() > river.length / 8
-    return WaterSamples(heights_m[:, : len(_GRID)], heights_m[:, len(_GRID) :], has_centre_line)
-
-
-def both_banks(inputs: Inputs, cell: Cell, piece: shapely.Polygon) -> shapely.Geometry:
-    """A piece of a river's area, with what the cell's border cut off it nearby: the centre line may lie there."""
-    box = Box(*piece.bounds)
-    if not set(box) & set(cell.box):
-        return piece
-    drawn = inputs.features([Layer.RIVER], box).geometry
-    drawn = drawn[shapely.intersects(drawn, piece.point_on_surface())]
-    return shapely.union_all([piece, *shapely.intersection(drawn, shapely.box(*box.grown_m(_WIDEST_RIVER_M)))])
-
-
-class WaterBody(NamedTuple):
-    """Water whose polygons touch. It flows if it has a spine, and else has a level."""
-
-    level_m: float
-    spine: Ribbons
-
-
-_Place = tuple[Cell, int]  # a polygon of a cell's Shores
+class PoolLevels(NamedTuple):
+    level_m: Floats
+    is_sea: Bools  # open to the sea, and at its level
 
 
 class Lakes:
-    def __init__(self, inputs: Inputs, elevation: DemMosaic) -> None:
-        self._inputs, self._elevation = inputs, elevation
-        self._bodies: dict[_Place, WaterBody] = {}
-        self._tree = cache(lambda cell: shapely.STRtree(inputs.piece(shores, cell).water))
+    def __init__(self, inputs: Inputs) -> None:
+        self._inputs = inputs
+        self._whole: dict[_BodyPart, tuple[float, bool]] = {}
+        self._on_border = cache(self._rows_on_border)
 
-    def body(self, cell: Cell, number: int) -> WaterBody | None:
-        """None for a river that has a mapped centre line, which gives its heights."""
-        if self._family((cell, number)) is None:
-            return None
-        if (cell, number) not in self._bodies:
-            places = self._joined_to((cell, number))
-            self._bodies.update(dict.fromkeys(places, self._settled(places)))
-        return self._bodies[cell, number]
+    def pool_levels(self, square: Sector, rows: Ints) -> PoolLevels:
+        """Of some of a square's pool polygons. A body that leaves the square is followed to its ends."""
+        pools = self._pools(square)
+        is_sea = ~np.isnan(pools.sea_level_m)
+        level_m = np.where(is_sea, pools.sea_level_m, pools.level_m)
+        for body in np.intersect1d(pools.body[rows], pools.body[self._on_border(square)]).tolist():
+            if (square, body) not in self._whole:
+                parts = self._parts_of((square, body))
+                self._whole |= dict.fromkeys(parts, self._level_of(parts))
+            level_m[body], is_sea[body] = self._whole[square, body]
+        return PoolLevels(level_m[pools.body[rows]], is_sea[pools.body[rows]])
 
     def levels_m(self, lon: Floats, lat: Floats) -> Floats:
-        """Of the sea or the lake at each point; NaN on land and on flowing water."""
+        """Metres, of the sea or the lake at each point; NaN on land and on flowing water."""
         level_m = np.full(len(lon), np.nan)
         for rows in groups_by_square(lon, lat, 1):
             cell = Bucket.at(lon[rows[0]], lat[rows[0]]).cell
             x, y = lon[rows] + round(wrapped_lon(lon[rows[0]]) - lon[rows[0]]), lat[rows]
-            own = self._inputs.piece(shores, cell)
-            for number, wet in _points_in(own.water, x, y):
-                level_m[rows[wet]] = body.level_m if (body := self.body(cell, number)) else np.nan
-            for _, wet in _points_in(own.sea, x, y):
-                level_m[rows[wet]] = 0.0
+            for square in Sector.all_of(cell, self._inputs.water_squares_across(cell)):
+                west, south, east, north = square.box
+                if ((x >= west) & (x <= east) & (y >= south) & (y <= north)).any():
+                    polygon, point = _points_in(self._pools(square).polygon, x, y)
+                    level_m[rows[point]] = self.pool_levels(square, polygon).level_m
+            seas = seas_of(self._inputs, cell)
+            polygon, point = _points_in(seas.polygons, x, y)
+            level_m[rows[point]] = seas.level_m[polygon]
         return level_m
 
-    def _family(self, place: _Place) -> Water | None:
-        cell, number = place
-        if self._inputs.piece(shores, cell).water_kind[number] != Water.RIVER:
-            return Water.LAKE
-        return None if self._inputs.piece(soundings, cell).has_centre_line[number] else Water.RIVER
+    def _pools(self, square: Sector) -> Pools:
+        return self._inputs.piece(inland_water, square).pools
 
-    def _polygon(self, place: _Place) -> shapely.Polygon:
-        return self._inputs.piece(shores, place[0]).water[place[1]]
+    def _rows_on_border(self, square: Sector) -> Ints:
+        bounds, box = shapely.bounds(self._pools(square).polygon).reshape(-1, 4), square.box
+        return np.flatnonzero(((bounds[:, :2] <= box[:2]) | (bounds[:, 2:] >= box[2:])).any(axis=1))
 
-    def _joined_to(self, start: _Place) -> list[_Place]:
-        found, waiting, family = {start}, [start], self._family(start)
+    def _parts_of(self, start: _BodyPart) -> list[_BodyPart]:
+        found, waiting = {start}, [start]
         while waiting:
-            polygon = self._polygon(waiting.pop())
-            for cell, shift in Box(*polygon.bounds).grown(_TOUCHING_DEG, _TOUCHING_DEG).cells_touched():
-                for number in pairs_within(np.array([moved_east(polygon, -shift)]), self._tree(cell), _TOUCHING_DEG)[
-                    1
-                ].tolist():
-                    if (cell, number) not in found and self._family((cell, number)) == family:
-                        found.add((cell, number))
-                        waiting.append((cell, number))
+            square, body = waiting.pop()
+            pools, rows = self._pools(square), self._on_border(square)
+            for polygon in pools.polygon[rows[pools.body[rows] == body]]:
+                for other, shift in water_squares(self._inputs, Box(*polygon.bounds)):
+                    if other != square:
+                        fresh = {(other, met) for met in self._bodies_touching(moved_east(polygon, -shift), other)}
+                        waiting += fresh - found
+                        found |= fresh
         return sorted(found)
 
-    def _settled(self, places: list[_Place]) -> WaterBody:
-        polygons = np.array([self._polygon(place) for place in places])
-        sounded = [(self._inputs.piece(soundings, cell), number) for cell, number in places]
-        inner_m = np.array([own.inner_m[number] for own, number in sounded])
-        low_m, level_m, high_m = _quantiles(inner_m, shapely.area(polygons), [0.05, 0.5, 0.95])
-        kinds = {self._inputs.piece(shores, cell).water_kind[number] for cell, number in places}
-        is_river = kinds == {Water.RIVER}
-        if is_river or (kinds == {Water.UNKNOWN} and high_m - low_m > _FLAT_M):
-            beside_first = [moved_east(p, turns_toward(p.bounds[0], polygons[0].bounds[0])) for p in polygons]
-            whole = shapely.union_all(beside_first)
-            if is_river or whole.length**2 > _COMPACT * whole.area:
-                spine = spine_of(whole, self._elevation.heights_m)
-                if spine.ribbons.size and (is_river or spine.flows):
-                    return WaterBody(np.nan, spine.ribbons)
-        shore_m = np.array([own.shore_m[number] for own, number in sounded])
-        (lowest_shore_m,) = _quantiles(shore_m, shapely.length(polygons), [0.1])
-        return WaterBody(
-            round(lowest_shore_m if lowest_shore_m > level_m + _BED_BELOW_SHORE_M else level_m, 2), NO_RIBBONS
-        )
+    def _bodies_touching(self, polygon: shapely.Polygon, square: Sector) -> list[int]:
+        """Each square has dammed what differs in level, so whatever still meets at a border is one body."""
+        if not polygon.intersects(shapely.box(*square.box.grown(HAIRLINE_DEG, HAIRLINE_DEG))):
+            return []
+        pools, rows = self._pools(square), self._on_border(square)
+        reach = Box(*polygon.bounds).grown(HAIRLINE_DEG, HAIRLINE_DEG)
+        rows = rows[near(shapely.bounds(pools.polygon[rows]).reshape(-1, 4), *reach)]
+        shapely.prepare(polygon)
+        touching = shapely.intersects(polygon, pools.polygon[rows])
+        touching[~touching] = shapely.distance(polygon, pools.polygon[rows[~touching]]) < HAIRLINE_DEG
+        return list(pools.body[rows[touching]].tolist())
+
+    def _level_of(self, parts: list[_BodyPart]) -> tuple[float, bool]:
+        pools = [(self._pools(square), body) for square, body in parts]
+        if not np.isnan(sea_m := np.fmin.reduce([own.sea_level_m[body] for own, body in pools])):
+            return float(sea_m), True
+        samples = concatenated([rows_of(own.samples, own.samples.body == body) for own, body in pools])
+        post_m = min(self._inputs.piece(inland_water, square).post_m for square, _ in parts)
+        return float(estimate_levels(samples._replace(body=samples.body * 0), 1, post_m).level_m[0]), False
 
 
-def _points_in(polygons: Geometries, lon: Floats, lat: Floats) -> list[tuple[int, Ints]]:
+def _points_in(polygons: Geometries, lon: Floats, lat: Floats) -> tuple[Ints, Ints]:
+    """Pairs of a polygon and a point in it."""
     order = np.argsort(lat)
     x, y, bounds = lon[order], lat[order], shapely.bounds(polygons).reshape(-1, 4)
-    shapely.prepare(polygons)
-    found = []
+    pairs = [np.empty((2, 0), np.int64)]
     for number, (start, stop) in enumerate(np.searchsorted(y, bounds[:, [1, 3]]).tolist()):
         rows = start + np.flatnonzero((x[start:stop] >= bounds[number, 0]) & (x[start:stop] <= bounds[number, 2]))
-        if len(rows) and len(rows := rows[shapely.intersects_xy(polygons[number], x[rows], y[rows])]):
-            found.append((number, order[rows]))
-    return found
-
-
-def _quantiles(heights_m: Floats, weight_of_row: Floats, shares: list[float]) -> list[float]:
-    known = ~np.isnan(heights_m)
-    if not known.any():
-        return [np.nan] * len(shares)
-    counts = known.sum(axis=1)
-    order = np.argsort(heights_m[known], kind="stable")
-    below = np.cumsum(np.repeat(weight_of_row / np.maximum(counts, 1), counts)[order])
-    return list(heights_m[known][order][np.searchsorted(below, np.array(shares) * below[-1])].tolist())
+        if len(rows):
+            shapely.prepare(polygons[number])
+            rows = rows[shapely.intersects_xy(polygons[number], x[rows], y[rows])]
+            pairs.append(np.array([np.full(len(rows), number), order[rows]]))
+    polygon, point = np.concatenate(pairs, axis=1)
+    return polygon, point

@@ -12,8 +12,8 @@ from scenery_build.runtime.kernels import kernel
 from scenery_build.simplify.lines import Lines
 
 # An outline at a border depends on its own ribbon and the next, and those on the stations that smoothing reaches.
-# So twice the longest ribbon, plus the rounds times the station spacing, must stay within the paths' margin.
-SMOOTHING_M, SMOOTHING_ROUNDS = 30.0, 64
+# So twice the longest ribbon, the rounds times the station spacing, and the widest wood must fit in the paths' margin.
+SMOOTHING_M, SMOOTHING_ROUNDS = 30.0, 40
 # How far a ribbon's vertices may leave its profile, as a share of the mesh's own error bound.
 _TOLERANCE_SHARE = 0.15
 

@@ -50,7 +50,7 @@ def stations_along(lines: Lines, wanted: Bools, box: Box, spacing_m: float, fewe
 
 
 def ribbons_through(
-    lines: Lines, at: Stations, height_m: Floats, tolerance_m: float, precedence: Precedence
+    lines: Lines, at: Stations, height_m: Floats, tolerance_m: Floats | float, precedence: Precedence
 ) -> PathRibbons:
     """The fewest ribbons that pass within the tolerance of each station's height."""
     pinned = line_ends(at.segment) | line_ends(np.isnan(height_m).astype(np.int64))

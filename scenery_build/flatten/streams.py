@@ -18,6 +18,8 @@ from scenery_build.simplify.lines import Lines
 
 # How far a ribbon's vertices may leave its profile, as a share of the mesh's own error bound.
 _TOLERANCE_SHARE = 0.3
+# A canal keeps each of its locks.
+_POUND_TOLERANCE_M = 0.25
 # A stream passes under a road in a culvert, so it stops this far short and the two need not share a height.
 _CULVERT_M, _CULVERT_STEP_M = 2.0, 4.0
 
@@ -28,9 +30,12 @@ def stream_ribbons(lines: Lines, box: Box, drainage: Drainage, max_error_m: floa
     numbers, starts = np.unique(at.line, return_index=True)
     profiles = drainage.profiles(drainage.waterway(lines.key[number]) for number in numbers)
     height_m = np.empty(len(at.line))
+    tolerance_m = np.full(len(at.line), max_error_m * _TOLERANCE_SHARE)
     for number, (start, stop) in zip(numbers, pairwise([*starts, len(at.line)]), strict=True):
         height_m[start:stop] = np.interp(at.along_m[start:stop], *profiles[lines.key[number]])
-    return ribbons_through(lines, at, height_m, max_error_m * _TOLERANCE_SHARE, Precedence.STREAM)
+        if drainage.waterway(lines.key[number]).is_canal:
+            tolerance_m[start:stop] = _POUND_TOLERANCE_M
+    return ribbons_through(lines, at, height_m, tolerance_m, Precedence.STREAM)
 
 
 def cut_at_culverts(streams: PathRibbons, roads: Ribbons, box: Box) -> PathRibbons:

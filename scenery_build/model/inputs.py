@@ -61,6 +61,9 @@ class Inputs(Hashable, Protocol):
     def airport_positions(self, idents: Collection[str]) -> list[tuple[str, Box]]:
         """Each record with one of these identifiers, anywhere in the world, and its position as a box."""
 
+    def water_squares_across(self, cell: Cell) -> int:
+        """Into how many rows and columns the cell is cut for its inland water: more, the more of that it holds."""
+
     def sector_of(self, bucket: Bucket) -> Sector: ...
 
     def piece(self, make: Callable[["Inputs", Place], Piece], place: Place) -> Piece:

@@ -16,6 +16,7 @@ from scenery_build.model.features import Layer
 from scenery_build.model.records import AIRPORT
 from scenery_build.model.sectors import Sector
 from scenery_build.model.sources import SourceKind
+from scenery_build.settings.seas import named_seas
 from scenery_build.store import Store
 
 log = logging.getLogger(__name__)
@@ -26,9 +27,21 @@ _BARE_BUCKET, _VERTEX = 20_000, 150
 _BYTES_PER_BARE_BUCKET, _BYTES_PER_VERTEX = 3_000, 10
 # A sector with this many vertices takes about 400 MB to flatten. Land cover yields a vertex for so many pixels.
 _SECTOR_VERTICES, _PIXELS_PER_VERTEX = 600_000, 80
+# Water takes far longer than its vertices suggest, so a cell is split sooner for it. A raster has a vertex of water for
+# so many pixels.
+_WATER_SQUARE_VERTICES, _PIXELS_PER_WATER_VERTEX = 60_000, 400
 _LISTED_CELLS = 8
 # Any of these can need a tile where the coastline has no land.
-_ABOVE_THE_SEA = (Layer.LAND, Layer.PATCH, AIRPORT, Layer.ROAD, Layer.RAILWAY, Layer.PIER, Layer.OBSTACLE)
+_ABOVE_THE_SEA = (
+    Layer.LAND,
+    Layer.PATCH,
+    AIRPORT,
+    Layer.ROAD,
+    Layer.RAILWAY,
+    Layer.PIER,
+    Layer.BREAKWATER,
+    Layer.OBSTACLE,
+)
 # These are read a bucket at a time.
 _NOT_TERRAIN = (Layer.BUILDING, Layer.BUILDING_PART)
 
@@ -45,27 +58,42 @@ class WorkPlan:
         self._has_dem = covered[SourceKind.DEM] != 0
         self._land, self._pixels = amounts[Layer.LAND], amounts[SourceKind.LANDCOVER]
         self._may_build = np.any([covered[topic] for topic in _ABOVE_THE_SEA], axis=0)
+        self._water = amounts[Layer.LAKE] + amounts[Layer.RIVER] + self._pixels // _PIXELS_PER_WATER_VERTEX
         samples = amounts[SourceKind.DEM] + amounts[SourceKind.LANDCOVER]
         self._vertices = sum(amount for topic, amount in amounts.items() if topic not in _NOT_TERRAIN) - samples
         self._work = self._vertices * _VERTEX + samples
 
     def cells(self, area: Area | None) -> list[Cell]:
         """Those that may have land, quad by quad. With no area, all that do; or, inland, all that have a DEM."""
+        may_build = self._may_build | self._enclosed_seas(between_shores=area is None)
         if area is None:
-            rows, columns = np.nonzero(self._has_dem if self._inland else self._may_build)
+            rows, columns = np.nonzero(self._has_dem if self._inland else may_build)
             corners = zip((columns - 179.5).tolist(), (rows - 89.5).tolist(), strict=True)
             cells: Iterable[Cell] = {cell for lon, lat in corners for cell in Box(lon, lat, lon, lat).cells()}
         else:
-            cells = (cell for cell in area.cells() if self._inland or _total(self._may_build, cell))
+            cells = (cell for cell in area.cells() if self._inland or _total(may_build, cell))
         return sorted(cells, key=lambda cell: (cell.quad, cell))
 
     def sectors(self, cell: Cell, area: Area | None = None) -> list[Sector]:
         """Those of the cell that have a bucket in the area."""
-        load, side = _total(self._vertices, cell) + _total(self._pixels, cell) // _PIXELS_PER_VERTEX, 1
-        while load > _SECTOR_VERTICES * side**2:
-            side *= 2
+        load = _total(self._vertices, cell) + _total(self._pixels, cell) // _PIXELS_PER_VERTEX
+        side = max(_side(load, _SECTOR_VERTICES), self.water_squares_across(cell))
         sectors = Sector.all_of(cell, side)
         return sectors if side == 1 or not area else [s for s in sectors if any(map(area.holds, s.box.buckets()))]
+
+    def water_squares_across(self, cell: Cell) -> int:
+        """Into how many rows and columns a cell is cut for its inland water."""
+        return _side(_total(self._water, cell), _WATER_SQUARE_VERTICES)
+
+    def _enclosed_seas(self, *, between_shores: bool) -> Array:
+        """The degrees of the named seas that the store has any shore of. FlightGear's own sea cannot stand for them."""
+        found = np.zeros(self._land.shape, bool)
+        for west, south, east, north in (sea.bounds for sea in named_seas()):
+            degrees = np.s_[south + 90 : north + 90, west + 180 : east + 180]
+            land = self._land[degrees] > 0
+            between = (land.cumsum(axis=1) > 0) & (land[:, ::-1].cumsum(axis=1)[:, ::-1] > 0)
+            found[degrees] = between if between_shores else land.any()
+        return found
 
     def has_dem(self, cell: Cell) -> bool:
         return bool(_total(self._has_dem, cell))
@@ -106,6 +134,14 @@ class WorkPlan:
                 f"{out} has {free / 1e6:,.0f} MB free, and this area needs at least {needed / 1e6:,.0f} MB. "
                 "Free some space, or give another --out."
             )
+
+
+def _side(load: int, most: int) -> int:
+    """The rows and columns, a power of two, that bring each part of a cell within the limit."""
+    side = 1
+    while load > most * side**2:
+        side *= 2
+    return side
 
 
 def _total(world: Array, cell: Cell) -> int:

@@ -50,10 +50,11 @@ class BucketStage(NamedTuple):
 STORED_STAGES = {
     stage.name: stage
     for stage in (
-        # Neighbours read one another's shores and soundings. The other results are large, and serve one sector.
+        # Neighbours read one another's shores and water. The other results are large, and serve one sector.
         StoredStage("shores", "simplify.shores:shores", ("quality", "inland"), kept_at_hand=128),
         StoredStage("outlines", "simplify.outlines:outlines", ("quality", "inland", "landcover")),
-        StoredStage("soundings", "flatten.lakes:soundings", ("quality", "inland"), kept_at_hand=128),
+        StoredStage("seas", "flatten.seas:sea_levels", ("quality", "inland"), kept_at_hand=128),
+        StoredStage("water", "flatten.inland_water:inland_water", ("quality", "inland"), kept_at_hand=64),
         StoredStage(
             "scene", "scene.sector:sector_scene", ("quality", "inland", "landcover", "airports", "structure_tables")
         ),

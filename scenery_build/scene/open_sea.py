@@ -12,6 +12,7 @@ import shapely
 
 from scenery_build.flatten.elevation import DemMosaic
 from scenery_build.flatten.influence import Precedence
+from scenery_build.flatten.seas import seas_of
 from scenery_build.flatten.shaping import Zone
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box, Bucket, turns_toward
 from scenery_build.geometry.segments import outlines
@@ -19,7 +20,6 @@ from scenery_build.model.inputs import Inputs
 from scenery_build.model.mesh import SEA_MATERIAL
 from scenery_build.scene.waters import WIDEST_SHORE_M, WaterArea, shore_blend_m
 from scenery_build.simplify.outlines import PATH_MARGIN_M
-from scenery_build.simplify.shores import shores
 
 _NARROWEST_STRIP_M = 0.6
 
@@ -28,9 +28,9 @@ def open_sea_around(inputs: Inputs, box: Box, elevation: DemMosaic) -> tuple[lis
     """The buckets in and around a box that have no land, and the strips that can shape the ground there."""
     around = box.grown_m(PATH_MARGIN_M + WIDEST_SHORE_M)
     cells = [cell for cell, _ in around.cells_touched()]
-    if not any(len(inputs.piece(shores, cell).sea) for cell in cells):
+    if not any(len(seas_of(inputs, cell).polygons) for cell in cells):
         return [], []
-    land = {bucket for cell in cells for bucket in inputs.piece(shores, cell).land_buckets}
+    land = {bucket for cell in cells for bucket in seas_of(inputs, cell).buckets}
     buckets = list(around.buckets())
     landless = [bucket for bucket in buckets if bucket not in land]
     shore = land.intersection(buckets)
@@ -38,7 +38,7 @@ def open_sea_around(inputs: Inputs, box: Box, elevation: DemMosaic) -> tuple[lis
     facing = sorted((bucket, sea) for sea in landless for bucket in sea.neighbours() if bucket in shore)
     for bucket, sea in facing:
         strip = _strip(bucket, sea)
-        if not shapely.covers(inputs.piece(shores, bucket.cell).sea, shapely.box(*strip)).any():
+        if not shapely.covers(seas_of(inputs, bucket.cell).polygons, shapely.box(*strip)).any():
             polygon = shapely.box(*strip.shifted(turns_toward(strip.west, box.west)))
             zone = Zone.of(Precedence.SEA, outlines(np.array([polygon]))[0], shore_blend_m(elevation, bucket.cell))
             strips.append(WaterArea(SEA_MATERIAL, polygon, replace(zone, level_m=0.0)))

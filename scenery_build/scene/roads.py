@@ -8,6 +8,7 @@ import numpy as np
 
 from scenery_build.flatten.bridges.abutments import bridge_spans
 from scenery_build.flatten.bridges.fit import NO_BRIDGES, FittedBridges, lifted_m, set_down, with_chords_m
+from scenery_build.flatten.canopy import canopy_m
 from scenery_build.flatten.drainage import Drainage
 from scenery_build.flatten.elevation import DemMosaic
 from scenery_build.flatten.ground import shaped_ground
@@ -57,6 +58,8 @@ def path_network(
     zoned_ground = partial(shaped_ground, elevation, zoned)
     spans = bridge_spans(lines, road_network(lines, box.grown_m(PATH_MARGIN_M)), zoned_ground)
     network, ground = spans.roads, zoned_ground(*spans.roads.lonlat.T)
+    # Water and airports have their own heights, and hide no road.
+    ground = ground._replace(height_m=ground.height_m - canopy_m(network, ground.height_m) * (1 - ground.levelled))
     if not len(spans.steps):
         height_m = road_heights_m(lines, network, ground.height_m)
         roads, bridges = road_ribbons(lines, network, height_m, max_error_m), NO_BRIDGES

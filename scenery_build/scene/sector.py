@@ -12,6 +12,7 @@ from scenery_build.flatten.elevation import DemMosaic
 from scenery_build.flatten.ground import shaped_heights_m
 from scenery_build.flatten.influence import Precedence
 from scenery_build.flatten.lakes import Lakes
+from scenery_build.flatten.seas import seas_of
 from scenery_build.flatten.shaping import Shaping
 from scenery_build.geometry.grid import Bucket, Cell
 from scenery_build.mesh.cut import edges_of
@@ -33,6 +34,7 @@ from scenery_build.scene.airfields import (
 )
 from scenery_build.scene.canvas import Canvas
 from scenery_build.scene.conflicts import sea_on_high_ground
+from scenery_build.scene.embankments import draw_embankments, embankments_in
 from scenery_build.scene.furnishings import Furnishings, furnishings
 from scenery_build.scene.land import draw_land
 from scenery_build.scene.offshore import offshore_buckets
@@ -42,7 +44,6 @@ from scenery_build.scene.paths import CentreLines
 from scenery_build.scene.roads import draw_paths, path_network
 from scenery_build.scene.waters import draw_water, water_areas
 from scenery_build.simplify.outlines import PATH_MARGIN_M, outlines
-from scenery_build.simplify.shores import shores
 
 
 @dataclass(frozen=True)
@@ -70,14 +71,14 @@ class SectorScene:
 
 def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
     """The sector's outlines in the order that they show, and the zones and ribbons that shape its ground."""
-    box, own_shores, elevation = sector.box, inputs.piece(shores, sector.cell), DemMosaic(inputs)
+    box, seas, elevation = sector.box, seas_of(inputs, sector.cell), DemMosaic(inputs)
     wide = box.grown_m(PATH_MARGIN_M)
     around = plan_airports(inputs, wide, elevation)
     airports = around.planned
     patches = patches_around(inputs, wide)
-    offshore = offshore_buckets(inputs, sector, own_shores.land_buckets)
-    buckets = _buckets_to_build(sector, own_shores.land_buckets + offshore, airports, patches)
-    repairs = sea_on_high_ground(inputs, sector.cell, own_shores.sea) if sector.column == sector.row == 0 else []
+    offshore = offshore_buckets(inputs, sector, seas.buckets)
+    buckets = _buckets_to_build(sector, seas.buckets + offshore, airports, patches)
+    repairs = sea_on_high_ground(inputs, sector.cell, seas.polygons) if sector.column == sector.row == 0 else []
     repairs += airport_repairs(around, patches, sector)
     canvas = Canvas(box)
     if not buckets:
@@ -94,22 +95,31 @@ def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
             LampSites(),
         )
 
-    # The scene's stamp stands for its buckets too, and they read the DEM for themselves.
-    elevation.declare_reads(box)
-    drawn, lakes = inputs.piece(outlines, sector), Lakes(inputs, elevation)
+    repairs += elevation.coastal_gaps(box)
+    drawn, lakes = inputs.piece(outlines, sector), Lakes(inputs)
     drainage = Drainage(inputs, elevation, lakes, wide)
-    waters = water_areas(inputs, wide if len(drawn.lines.key) or airports else box, elevation, lakes, drainage)
+    shaped = wide if len(drawn.lines.key) or airports else box
+    waters = water_areas(inputs, shaped, elevation, lakes, drainage)
+    embankments = embankments_in(inputs, shaped, elevation, lakes)
     landless, strips = open_sea_around(inputs, box, elevation)
     waters += strips
     sea = np.array([area.polygon for area in waters if area.zone.precedence == Precedence.SEA], object)
     patched = patch_zones(patches, elevation)
-    shaping = Shaping([*(area.zone for area in waters), *(z for own in airports for z in own.zones(sea)), *patched])
+    shaping = Shaping(
+        [
+            *(area.zone for area in waters),
+            *embankments.crests,
+            *(z for own in airports for z in own.zones(sea)),
+            *patched,
+        ]
+    )
 
     paths = path_network(inputs, drawn.lines, box, elevation, shaping, drainage)
     shaping = replace(shaping, ribbons=paths.shaping_ribbons(box))
 
     draw_land(canvas, inputs, box, drawn.covers)
     draw_disused(canvas, around, box)
+    draw_embankments(canvas, embankments)
     draw_paths(canvas, drawn.lines, paths.streams)
     draw_water(canvas, [area for area in waters if area.zone.precedence != Precedence.SEA])
     draw_paths(canvas, drawn.lines, paths.roads)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +10,14 @@ import shapely
 
 from scenery_build.flatten.drainage import Drainage
 from scenery_build.flatten.elevation import DemMosaic
-from scenery_build.flatten.influence import Precedence
-from scenery_build.flatten.lakes import Lakes, both_banks
-from scenery_build.flatten.ribbons import Ribbons
+from scenery_build.flatten.influence import ZONE_RIM_M, Precedence
+from scenery_build.flatten.inland_water import Reach, inland_water, water_squares
+from scenery_build.flatten.lakes import Lakes
+from scenery_build.flatten.ribbons import NO_RIBBONS, Ribbons
+from scenery_build.flatten.seas import seas_of
 from scenery_build.flatten.shaping import Zone
-from scenery_build.geometry.grid import Box, Cell, turns_toward
+from scenery_build.geometry.arrays import Floats, Geometries, Ints
+from scenery_build.geometry.grid import Box, Cell
 from scenery_build.geometry.segments import near, outlines
 from scenery_build.geometry.shapes import moved_east
 from scenery_build.geometry.thinning import kept_in_plan, line_ends
@@ -21,12 +25,11 @@ from scenery_build.model.inputs import Inputs
 from scenery_build.model.mesh import SEA_MATERIAL
 from scenery_build.model.scene import Appearance, Label
 from scenery_build.scene.canvas import Canvas
-from scenery_build.simplify.shores import Water, shores
+from scenery_build.simplify.water_outlines import LAKE_MATERIAL
 
 # A shore blends into the land over most of a DEM post's spacing, within these bounds.
 NARROWEST_SHORE_M, WIDEST_SHORE_M = 20.0, 3_000.0
 _SPINE_TOLERANCE_M = 3.0
-RIVER_MATERIAL = "Watercourse"
 
 
 class WaterArea(NamedTuple):
@@ -37,37 +40,69 @@ class WaterArea(NamedTuple):
 
 def water_areas(inputs: Inputs, box: Box, elevation: DemMosaic, lakes: Lakes, drainage: Drainage) -> list[WaterArea]:
     """All that can shape the ground within the box: rivers, then lakes, then the sea."""
-    found = []
+    found: list[WaterArea] = []
     for cell, shift in sorted(box.grown_m(WIDEST_SHORE_M).cells_touched()):
-        own = inputs.piece(shores, cell)
-        if not (len(own.sea) or len(own.water)):
-            continue
         blend_m = shore_blend_m(elevation, cell)
-        polygons = np.concatenate([own.water, own.sea])
-        for number in np.flatnonzero(
-            near(shapely.bounds(polygons), *box.grown_m(blend_m + 1).shifted(-shift))
-        ).tolist():
-            polygon = moved_east(polygons[number], shift)
-            zone = Zone.of(Precedence.SEA, outlines(np.array([polygon]))[0], blend_m)
-            if number >= len(own.water):
-                found.append(WaterArea(SEA_MATERIAL, polygon, replace(zone, level_m=0.0)))
+        reach = box.grown_m(blend_m + 1).shifted(-shift)
+        if not reach.intersects(cell.box):
+            continue
+        seas = seas_of(inputs, cell)
+        rows = _rows_near(seas.polygons, reach)
+        materials = [_sea_material(level_m) for level_m in seas.level_m[rows]]
+        found += _areas(moved_east(seas.polygons[rows], shift), materials, Precedence.SEA, blend_m, seas.level_m[rows])
+        for square, _ in water_squares(inputs, reach) if seas.buckets else ():
+            if square.cell != cell:
                 continue
-            body, material = lakes.body(cell, number), own.water_material[number]
-            if body is None:
-                river = moved_east(both_banks(inputs, cell, polygons[number]), shift)
-                zone = replace(zone, precedence=Precedence.RIVER, spine=_mapped_spine(river, drainage))
-            elif body.spine.size:
-                turns = turns_toward(body.spine.ends[0, 0], polygon.bounds[0])
-                zone = replace(zone, precedence=Precedence.RIVER, spine=body.spine.shifted(turns))
-                material = RIVER_MATERIAL if own.water_kind[number] == Water.UNKNOWN else material
-            else:
-                precedence = Precedence.RIVER if own.water_kind[number] == Water.RIVER else Precedence.LAKE
-                zone = replace(zone, precedence=precedence, level_m=body.level_m)
-            found.append(WaterArea(material, polygon, zone))
+            water = inputs.piece(inland_water, square)
+            for river in water.reaches:
+                found += _river_areas(river, reach, shift, blend_m, drainage)
+            rows = _rows_near(water.pools.polygon, reach)
+            level_m, is_sea = lakes.pool_levels(square, rows)
+            materials = [
+                _sea_material(own_m) if lagoon else water.pools.material[row]
+                for row, own_m, lagoon in zip(rows, level_m, is_sea, strict=True)
+            ]
+            found += _areas(moved_east(water.pools.polygon[rows], shift), materials, Precedence.LAKE, blend_m, level_m)
     return sorted(found, key=lambda area: area.zone.precedence)
 
 
+def _sea_material(level_m: float) -> str:
+    """FlightGear's sea lies at 0 m, and one at any other level is drawn as a lake."""
+    return LAKE_MATERIAL if level_m else SEA_MATERIAL
+
+
+def _rows_near(polygons: Geometries, box: Box) -> Ints:
+    return np.flatnonzero(near(shapely.bounds(polygons).reshape(-1, 4), *box))
+
+
+def _areas(
+    polygons: Geometries, materials: list[str], precedence: Precedence, blend_m: float, level_m: Floats
+) -> list[WaterArea]:
+    edges, owner = outlines(polygons)
+    starts = np.searchsorted(owner, np.arange(len(polygons) + 1)).tolist()
+    rows = zip(polygons, materials, shapely.bounds(polygons).tolist(), level_m.tolist(), pairwise(starts), strict=True)
+    return [
+        WaterArea(
+            material, polygon, Zone(precedence, edges[a:b], Box(*bounds).grown_m(blend_m + ZONE_RIM_M), blend_m, own_m)
+        )
+        for polygon, material, bounds, own_m, (a, b) in rows
+    ]
+
+
+def _river_areas(river: Reach, box: Box, shift_deg: float, blend_m: float, drainage: Drainage) -> list[WaterArea]:
+    polygons = moved_east(river.polygon[_rows_near(river.polygon, box)], shift_deg)
+    if not len(polygons):
+        return []
+    spine = (river.spine or NO_RIBBONS).shifted(shift_deg)
+    if len(river.banks):
+        spine = _mapped_spine(moved_east(river.banks[0], shift_deg), drainage)
+    count = len(polygons)
+    areas = _areas(polygons, [river.material] * count, Precedence.RIVER, blend_m, np.full(count, river.level_m))
+    return [area._replace(zone=replace(area.zone, spine=spine)) for area in areas]
+
+
 def shore_blend_m(elevation: DemMosaic, cell: Cell) -> float:
+    """How far from the water, in a cell, the land is drawn toward its level."""
     return min(max(0.75 * elevation.post_spacing_m(cell), NARROWEST_SHORE_M), WIDEST_SHORE_M)
 
 

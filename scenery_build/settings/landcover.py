@@ -24,7 +24,18 @@ class CoverSource(StrEnum):
 # These are worked out and not ingested, so leaving one out of the order loses no data.
 _OPTIONAL = {CoverSource.AIRFIELDS, CoverSource.CLIFFS, CoverSource.STREETS}
 _ORDER = (
-    *("drawn polygons", "Sand", "GolfCourse", "airfields", "Glacier", "OpenMining", "Cemetery", "Greenspace"),
+    *(
+        "drawn polygons",
+        "DryLake",
+        "Gravel",
+        "Sand",
+        "GolfCourse",
+        "airfields",
+        "Glacier",
+        "OpenMining",
+        "Cemetery",
+        "Greenspace",
+    ),
     *("Industrial", "Vineyard", "Orchard", "class polygons", "cliffs", "fine rasters", "land use", "streets"),
     "coarse rasters",
 )

@@ -61,13 +61,16 @@ class ClassRaster:
 
     def near_drawn_water(self, window: Window) -> Bools:
         """The pixels in the sea or in mapped lakes and rivers, or within SAME_WATER_M of them."""
+        sea, inland_water = self.drawn_water(window)
+        return dilated(sea | inland_water, shore_pixels(self._grid.pixel_m))
+
+    def drawn_water(self, window: Window) -> tuple[Bools, Bools]:
+        """The pixels in the sea, and those in mapped lakes and rivers."""
         land, inland_water = self._drawn_outlines
         lons, lats = self._grid.centres(window)
         lats = np.clip(lats, -89.9999, 89.9999)
         wet = enclosed(inland_water, lons, lats)
-        return dilated(
-            wet if self._inputs.inland else wet | ~enclosed(land, lons, lats), shore_pixels(self._grid.pixel_m)
-        )
+        return np.zeros_like(wet) if self._inputs.inland else ~enclosed(land, lons, lats), wet
 
     def _table(self, legend: dict[int, str]) -> Array:
         table = np.zeros(NO_CLASS + 1, np.uint8)
@@ -78,6 +81,7 @@ class ClassRaster:
     @cached_property
     def _drawn_outlines(self) -> tuple[Floats, Floats]:
         features = self._inputs.features([Layer.LAND, Layer.LAKE, Layer.RIVER], self._grid.reach)
+        features = features[~features.covered]
         is_land = features.layer == Layer.LAND
         return outlines(features.geometry[is_land])[0], outlines(features.geometry[~is_land])[0]
 

@@ -88,7 +88,7 @@ def simplified_lines(features: Features, tolerance_m: float) -> tuple[Lines, Flo
         np.array([number[known] for known in class_of_line], np.int64),
         features.key.tolist(),
         features.width_m,
-        features.off_ground,
+        features.off_ground | features.covered,
         features.bridge,
         features.osm_layer,
         features.lit.tolist(),

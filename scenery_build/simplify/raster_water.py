@@ -6,7 +6,7 @@ import shapely
 
 from scenery_build.geometry.arrays import Bools, Geometries
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
-from scenery_build.geometry.segments import areas_within
+from scenery_build.geometry.segments import areas_within, dilated
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.rasters import Level, Window
 from scenery_build.simplify.class_raster import WATER_CLASS, ClassRaster, shore_pixels
@@ -27,14 +27,27 @@ class RasterWater:
         def masks() -> Iterator[tuple[Window, Bools]]:
             for window, classes in self._raster.squares():
                 wet = classes == WATER_CLASS
-                if wet.any() and (wet := wet & ~self._raster.near_drawn_water(window)).any():
-                    yield window, self._grid.without_specks(window, wet, self._quality.pond_min_area_m2)
+                if wet.any() and (own := self._own_water(window, wet)) is not None:
+                    yield window, own
 
         return self._polygons(masks())
 
     def footprint(self) -> shapely.Geometry:
         """Where the level has any class."""
         return shapely.union_all(self._polygons((window, classes > 0) for window, classes in self._raster.squares()))
+
+    def _own_water(self, window: Window, wet: Bools) -> Bools | None:
+        """The pixels clear of all drawn water; and, since a lagoon is open to the sea, those that join them to it."""
+        sea, inland_water = self._raster.drawn_water(window)
+        pixels = shore_pixels(self._grid.pixel_m)
+        unmapped = wet & ~dilated(inland_water, pixels)
+        if not (clear := unmapped & ~dilated(sea, pixels)).any():
+            return None
+        own = self._grid.without_specks(window, clear, self._quality.pond_min_area_m2)
+        if sea.any():
+            mouth = unmapped & dilated(own, pixels + 2)
+            own = own | mouth | (dilated(mouth, 1) & sea)
+        return own
 
     def _polygons(self, masks: Iterable[tuple[Window, Bools]]) -> Geometries:
         segments, sides, _ = self._grid.borders(masks, self._quality)

@@ -4,8 +4,9 @@ import numpy as np
 
 from scenery_build.geometry.arrays import Floats, Ints
 from scenery_build.geometry.geodesy import to_ecef, to_geodetic
+from scenery_build.geometry.graphs import components
 from scenery_build.geometry.grid import Bucket
-from scenery_build.verify.graph import components, welded
+from scenery_build.verify.graph import welded
 from scenery_build.verify.listing import stg_name
 from scenery_build.verify.report import FaultKind, VerifyReport
 from scenery_build.verify.rim import TileMap, inner_edges

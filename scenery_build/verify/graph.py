@@ -1,28 +1,15 @@
-"""Connected components, and the joining of points that lie together."""
+"""The joining of points that lie together."""
 
 import numpy as np
 
 from scenery_build.geometry.arrays import Floats, Ints
+from scenery_build.geometry.graphs import components
 
 WELD_M = 0.01
 # Square to no parallel, meridian or axis, so that distinct points seldom fall together along it.
 _SWEEP = np.array([0.5481926, 0.6727351, 0.4969026])
 # A point is compared with at most this many of those that follow it in the sweep.
 _MAX_CROWD = 200
-
-
-def components(a: Ints, b: Ints, count: int) -> Ints:
-    """For each of `count` nodes, the lowest node that the links from `a` to `b` connect it to."""
-    root = np.arange(count)
-    while True:
-        apart = a != b
-        a, b = a[apart], b[apart]
-        if not len(a):
-            return root
-        np.minimum.at(root, np.maximum(a, b), np.minimum(a, b))
-        while not np.array_equal(root, higher := root[root]):
-            root = higher
-        a, b = root[a], root[b]
 
 
 def welded(positions_m: Floats) -> Ints:

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from scenery_build.geometry.arrays import Array, Bools, Floats, Ints, offsets_of
+from scenery_build.geometry.graphs import components
 from scenery_build.geometry.grid import Bucket
 from scenery_build.model.mesh import SEA_MATERIAL, STILL_WATER
-from scenery_build.verify.graph import components, welded
+from scenery_build.verify.graph import welded
 from scenery_build.verify.ground import GroundTriangles
 from scenery_build.verify.listing import stg_name
 from scenery_build.verify.report import FaultKind, VerifyReport

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import shutil
 
 import numpy as np
 import shapely
@@ -102,6 +103,17 @@ class Region(Workshop):
         """Builds it, and requires that `verify` finds no fault."""
         result = self.tile(*options)
         self.verify()
+        return result
+
+    def built_by_buckets(self):
+        """Builds it whole, and requires the same tiles of each bucket built alone from a fresh store."""
+        pristine = shutil.copy(self.db, self.path("pristine.gpkg"))
+        result, whole_db = self.built(), self.db
+        for bucket in self.bounds.buckets():
+            self.db = shutil.copy(pristine, self.path(f"{bucket.number}.gpkg"))
+            self.tile("--format", "btg", bounds=bucket.box, out=self.path("alone"))
+        self.db = whole_db
+        assert contents(self.path("alone") / "Terrain") == contents(self.out / "Terrain")
         return result
 
     def verify(self, status=0):

@@ -26,6 +26,8 @@ from scenery_build.model.sectors import Sector
 from scenery_build.model.sources import Source, SourceKind
 from scenery_build.scene.sector import sector_scene
 from scenery_build.settings.airports import AirportSettings
+from scenery_build.settings.build import BuildSettings
+from scenery_build.settings.project import Project
 from scenery_build.settings.quality import QualityOverrides
 
 CASES = int(os.environ.get("SCENERY_TANGLES", 150))
@@ -38,6 +40,7 @@ class Tangle:
     """The stages' inputs, held in memory."""
 
     quality, airport_settings, inland = QUALITY, AirportSettings(), False
+    settings = BuildSettings.of(Project())
     LEVEL = Level(0, Lattice(120, 120, 0.0))
 
     def __init__(self, seed):
@@ -87,6 +90,9 @@ class Tangle:
 
     def finest_per_degree(self, kind):
         return 120
+
+    def water_squares_across(self, cell):
+        return 1
 
     def sheets(self, kind, priority, window):
         column, row = (

@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scenery_build.geometry.geodesy import to_ecef
+from scenery_build.geometry.graphs import components
 from scenery_build.geometry.grid import Area, Box, Bucket
 from scenery_build.model.mesh import BucketMesh
 from scenery_build.verify import frontier
-from scenery_build.verify.graph import components, welded
+from scenery_build.verify.graph import welded
 from scenery_build.verify.run import verify_folder
 from tests.support.tiles import disown, grid_mesh, lattice, part_of, write_scenery
 

@@ -59,4 +59,6 @@ def _tags(properties: dict[str, Any], keys: tuple[str, ...]) -> dict[str, str]:
     for flag in ("bridge", "tunnel"):
         if tags.get(flag, "").upper() == "F":
             del tags[flag]
+    if kind and kind.startswith("wetland_"):
+        return {"natural": "wetland", "wetland": kind.removeprefix("wetland_")} | tags
     return (dict.fromkeys(keys, kind) if kind else {}) | tags

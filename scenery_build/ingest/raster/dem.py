@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -14,10 +14,13 @@ from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.projection import Projection
 from scenery_build.ingest.raster import voids
 from scenery_build.ingest.raster.blocks import block_origins, sampler_of
+from scenery_build.ingest.raster.blunders import Blunders, find_blunders
+from scenery_build.ingest.raster.collars import has_zero_collar
 from scenery_build.ingest.raster.files import open_raster
 from scenery_build.ingest.raster.pixels import Pixels, Quantity, projection_of
 from scenery_build.ingest.report import Notes
-from scenery_build.model.rasters import BLOCK_SIDE, Block
+from scenery_build.model.rasters import BLOCK_SIDE, Block, Lattice, Window
+from scenery_build.model.sources import Repair
 from scenery_build.settings.sources import IngestOptions
 
 FINEST_PER_DEGREE = 10_800
@@ -41,17 +44,21 @@ def read_dem(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes)
         metres_in_unit = _metres_in_unit(dataset, projection, options)
         notes.unit_is_assumed = metres_in_unit is None
         heights = _Heights(dataset, metres_in_unit or 1.0, label)
+        if has_zero_collar(dataset, heights.scale):
+            heights.no_data.append(0)
+            notes.warnings.append(f"{label} has a margin of zeros that is not tagged as nodata; 0 is read as no data.")
         quantity = Quantity(heights.converted, np.float32(np.nan), voids.OUTSIDE, True, FINEST_PER_DEGREE)
         pixels = Pixels(dataset, projection, quantity, swap_axes=options.swap_axes)
         sampler = sampler_of(pixels)
-        sample = functools.lru_cache(_CACHED_BLOCKS)(sampler.sample)
-        sides = (-BLOCK_SIDE, 0, BLOCK_SIDE)
+        blocks = _CheckedBlocks(sampler.sample, sampler.lattice)
         for column, row in block_origins(pixels, sampler, options.kept):
-            values, filled = sample(column, row), None
+            values, filled = blocks.without_blunders(column, row), None
             if values is None:
                 continue
+            if repair := blocks.repair(column, row):
+                notes.repaired(repair)
             if np.isnan(values.min()):
-                around = [[sample(column + east, row + north) for east in sides] for north in sides]
+                around = _around(blocks.without_blunders, column, row)
                 if not any(block is not None and np.isfinite(block).any() for line in around for block in line):
                     continue
                 values, filled = voids.filled(around, sampler.lattice)
@@ -61,6 +68,38 @@ def read_dem(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes)
                 notes.counts.update({"posts": int(posts), "filled posts": int(filled_posts)})
                 values = values if posts == values.size else np.where(known, values, np.nan)
                 yield Block(sampler.lattice, column, row, values, filled if filled_posts else None)
+
+
+def _around(block_at: Callable[[int, int], Array | None], column: int, row: int) -> list[list[Array | None]]:
+    sides = (-BLOCK_SIDE, 0, BLOCK_SIDE)
+    return [[block_at(column + east, row + north) for east in sides] for north in sides]
+
+
+class _CheckedBlocks:
+    """A file's blocks, by their first column and row, with voids in place of the posts that cannot be ground."""
+
+    def __init__(self, sample: Callable[[int, int], Array | None], lattice: Lattice) -> None:
+        self._sample, self._lattice = functools.lru_cache(_CACHED_BLOCKS)(sample), lattice
+        self._blunders = functools.lru_cache(_CACHED_BLOCKS)(self._find_blunders)
+
+    def without_blunders(self, column: int, row: int) -> Array | None:
+        values, blunders = self._sample(column, row), self._blunders(column, row)
+        return values if values is None or blunders is None else np.where(blunders.posts, np.float32("nan"), values)
+
+    def repair(self, column: int, row: int) -> Repair | None:
+        values, blunders = self._sample(column, row), self._blunders(column, row)
+        if values is None or blunders is None:
+            return None
+        window = Window(self._lattice, column, row, BLOCK_SIDE, BLOCK_SIDE)
+        detail = f"{values[blunders.worst]:.0f} m cannot be ground; {blunders.posts.sum():,} posts here were filled"
+        return Repair.at("pit-or-spike", window.lons[blunders.worst[1]], window.lats[blunders.worst[0]], detail)
+
+    def _find_blunders(self, column: int, row: int) -> Blunders | None:
+        if (values := self._sample(column, row)) is None:
+            return None
+        return find_blunders(
+            values, lambda posts: voids.with_margin(_around(self._sample, column, row), posts), self._lattice
+        )
 
 
 def _metres_in_unit(dataset: Any, projection: Projection, options: IngestOptions) -> float | None:
@@ -81,20 +120,20 @@ def _metres_in_unit(dataset: Any, projection: Projection, options: IngestOptions
 
 class _Heights:
     def __init__(self, dataset: Any, metres_in_unit: float, label: str) -> None:
-        self._scale, self._offset = dataset.scales[0] * metres_in_unit, dataset.offsets[0] * metres_in_unit
+        self.scale, self._offset = dataset.scales[0] * metres_in_unit, dataset.offsets[0] * metres_in_unit
         self._label, self._is_in_metres = label, metres_in_unit == 1
-        self._no_data = [] if dataset.nodata is None else [dataset.nodata]
+        self.no_data = [] if dataset.nodata is None else [dataset.nodata]
         # Scaled, these numbers can be real heights.
-        self._no_data += _UNTAGGED_NO_DATA if dataset.scales[0] == 1 and metres_in_unit > 0.1 else ()
-        self._no_data += [9999] if self._scale == 1 else []
+        self.no_data += _UNTAGGED_NO_DATA if dataset.scales[0] == 1 and metres_in_unit > 0.1 else ()
+        self.no_data += [9999] if self.scale == 1 else []
 
     def converted(self, raw: Array) -> Array:
         """Float32 metres, NaN where there are none."""
         with np.errstate(over="ignore", invalid="ignore"):
-            is_plain = (self._scale, self._offset) == (1, 0)
-            metres: Array = (raw if is_plain else raw * np.float64(self._scale) + self._offset).astype(np.float32)
+            is_plain = (self.scale, self._offset) == (1, 0)
+            metres: Array = (raw if is_plain else raw * np.float64(self.scale) + self._offset).astype(np.float32)
             low, high = raw.min(), raw.max()
-            for value in self._no_data:
+            for value in self.no_data:
                 if not (value < low or value > high):
                     metres[raw == value] = np.nan
         if not (is_plain and low > LOWEST_M and high <= HIGHEST_M):

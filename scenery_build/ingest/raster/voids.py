@@ -24,7 +24,9 @@ def filled(neighbourhood: list[list[Array | None]], lattice: Lattice) -> tuple[A
     is_void = np.isnan(middle)
     # The arrays below are [line, side, void]. Most voids are small, and their ends lie in a small window.
     for margin in (_NEAR_POSTS, BLOCK_SIDE):
-        steps, ends_m = _ends(_window(neighbourhood, margin), is_void, margin)
+        window = with_margin(neighbourhood, margin)
+        window[[0, -1]] = window[:, [0, -1]] = OUTSIDE  # so that every run ends
+        steps, ends_m = _ends(window, is_void, margin)
         if steps.max() < margin:
             break
     is_real = np.isfinite(ends_m)
@@ -43,17 +45,15 @@ def filled(neighbourhood: list[list[Array | None]], lattice: Lattice) -> tuple[A
     return middle, is_void & ~np.isnan(middle)
 
 
-def _window(neighbourhood: list[list[Array | None]], margin: int) -> Array:
-    """The middle block and a margin, whose rim ends every run."""
+def with_margin(neighbourhood: list[list[Array | None]], margin: int) -> Array:
+    """The middle of three by three blocks, and so many posts around it."""
     parts = (slice(-margin, None), slice(None), slice(margin))
-    window = np.vstack(
+    return np.vstack(
         [
             np.hstack([_or_outside(block)[rows, columns] for block, columns in zip(line, parts, strict=True)])
             for line, rows in zip(neighbourhood, parts, strict=True)
         ]
     )
-    window[[0, -1]] = window[:, [0, -1]] = OUTSIDE
-    return window
 
 
 def _ends(window: Array, is_void: Bools, margin: int) -> tuple[Ints, Array]:

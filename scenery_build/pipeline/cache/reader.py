@@ -131,6 +131,11 @@ class RecordingReader:
         places = [(record.ident, Box(record.lon, record.lat, record.lon, record.lat)) for record in records]
         return [(ident, place) for ident, place in places if place != _NOWHERE]
 
+    def water_squares_across(self, cell: Cell) -> int:
+        for topic in (Layer.LAKE, Layer.RIVER, SourceKind.LANDCOVER):
+            self._reading(topic, cell.box)
+        return self._worker.water_squares_across(cell)
+
     def sector_of(self, bucket: Bucket) -> Sector:
         return next(sector for sector in self._worker.sectors(bucket.cell) if sector.holds(bucket))
 

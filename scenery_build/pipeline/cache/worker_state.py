@@ -32,6 +32,7 @@ class WorkerState:
         self.builder: object = None
         self.blocks = BlockCache(self.store)
         self.sectors = cache(self._sectors)
+        self.water_squares_across = cache(lambda cell: self._plan.water_squares_across(cell))
 
     def require_same_sources(self) -> None:
         """Call it after reading and before keeping the result. Raises StoreChangedError."""

@@ -1,0 +1,51 @@
+"""Heights for the land between a DEM's last posts and the coastline, which its own mask of the sea often misses."""
+
+import numpy as np
+
+from scenery_build.geometry.arrays import Array, Bools
+from scenery_build.geometry.grid import METRES_PER_DEGREE
+from scenery_build.geometry.segments import dilated
+from scenery_build.model.rasters import Lattice
+
+# A wider gap is missing data. It is at least the first of these in posts, and at most the second.
+_WIDEST_GAP_M, _GAP_POSTS = 1_000.0, (8, 24)
+# Land with no post near it is a rock if it all lies this near the sea, and stands this high.
+_ROCK_REACH_M, _ROCK_M = 150.0, 1.0
+
+
+def gap_posts(lattice: Lattice) -> int:
+    """The widest gap that is filled."""
+    return int(np.clip(_WIDEST_GAP_M * lattice.per_lat_degree / METRES_PER_DEGREE, *_GAP_POSTS))
+
+
+def heights_in_gaps(values_m: Array, missing: Bools, sea_m: Array, is_land: Bools, lattice: Lattice) -> Array:
+    """Metres for the missing posts of coastal land and of the sea beside it, sloping evenly to the shore; else NaN.
+
+    `sea_m` is the sea's level at each post, and NaN ashore.
+    """
+    reach = gap_posts(lattice)
+    ground_m, to_ground = _carry(values_m, reach)
+    shore_m, to_sea = _carry(sea_m, reach)
+    with np.errstate(invalid="ignore"):
+        height_m = shore_m + (ground_m - shore_m) * to_sea / (to_sea + to_ground)
+    rock_posts = max(2.0, _ROCK_REACH_M * lattice.per_lat_degree / METRES_PER_DEGREE)
+    is_rock = np.isnan(ground_m) & (to_sea <= rock_posts)
+    height_m[is_rock] = shore_m[is_rock] + _ROCK_M
+    return np.where(missing & dilated(missing & is_land, 2), height_m, np.float32("nan")).astype(np.float32)
+
+
+def _carry(values_m: Array, posts: int) -> tuple[Array, Array]:
+    """The values carried outward ring by ring, and each post's ring. Both are NaN beyond the last."""
+    rows, columns = values_m.shape
+    ring = np.where(np.isnan(values_m), np.float32("nan"), np.float32(0))
+    for number in range(1, posts + 1):
+        known = ~np.isnan(values_m)
+        row, column = np.nonzero(dilated(known, 1) & ~known)
+        steps = np.arange(-1, 2)
+        around = values_m[
+            np.clip(row[:, None, None] + steps[:, None], 0, rows - 1),
+            np.clip(column[:, None, None] + steps, 0, columns - 1),
+        ]
+        values_m = values_m.copy()
+        values_m[row, column], ring[row, column] = np.nanmean(around, axis=(1, 2)), number
+    return values_m, ring
