@@ -69,7 +69,9 @@ class _Passes:
             multipolygons.add_ways(found.members)
             notes.add_repairs(found.notes)
             yield from found.content
-        yield from multipolygons.content(lambda number: self._keys("relation", np.array([number]))[0], notes)
+        yield from multipolygons.content(
+            lambda number: self._keys("relation", np.array([number]))[0], notes, self._jobs
+        )
         if self._nodes.is_empty and not notes.counts:
             raise InputError(f"{self._file.label} has no nodes, so nothing in it can be placed. Download it again.")
 

@@ -9,16 +9,18 @@ from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 
 from scenery_build.geometry.arrays import Array, Bools, Ints
 from scenery_build.ingest.osm.listing import OsmListing, tag_table
-from scenery_build.ingest.osm.rings import assemble_area
+from scenery_build.ingest.osm.rings import Member, assemble_area
 from scenery_build.ingest.osm.tags import Classifier, LayerSelection, Shape
 from scenery_build.ingest.report import Notes
-from scenery_build.model.features import Features, OsmEditions
+from scenery_build.model.features import OsmEditions
+from scenery_build.runtime.forks import results_of_forks
+from scenery_build.store.rows import SpatialRows, feature_rows
 
-_POINTS_AT_ONCE = 250_000
+_POINTS_IN_A_BATCH = 50_000
+_BATCHES_AT_ONCE = 64
 _EDITIONS_AT_ONCE = 100_000
 # A lake's shore can be redrawn with no new version of the lake, so an edition counts its members' versions too.
 _MEMBER_VERSIONS = 2**32
@@ -31,10 +33,10 @@ class MemberWay(NamedTuple):
 
 
 class _Multipolygon(NamedTuple):
-    key: str
+    id: int
     version: int
     tags: bytes
-    area: shapely.Geometry
+    ways: list[Member]
 
 
 class MultipolygonMembers:
@@ -98,23 +100,13 @@ class Multipolygons:
         """Takes the whole ways that are members."""
         self._database.executemany("INSERT OR REPLACE INTO way VALUES (?, ?, ?)", ways)
 
-    def content(self, key_of: Callable[[int], str], notes: Notes) -> Iterator[Features | OsmEditions]:
+    def content(self, key_of: Callable[[int], str], notes: Notes, jobs: int) -> Iterator[SpatialRows | OsmEditions]:
         """The areas of them all, a batch at a time, and then their editions."""
-        members = self._database.execute(
-            """SELECT relation, relation.version, tags, points, is_inner FROM member
-            JOIN relation ON relation.id = relation LEFT JOIN way ON way.id = way ORDER BY relation, way"""
-        )
-        batch, point_count = [], 0
-        for (number, version, tags), group in itertools.groupby(members, itemgetter(0, 1, 2)):
-            ways = [(points and np.frombuffer(points).reshape(-1, 2), bool(inner)) for *_, points, inner in group]
-            if (area := assemble_area(ways, key := key_of(number), notes)) is not None:
-                batch.append(_Multipolygon(key, version, tags, area))
-                point_count += sum(len(way) for way, _ in ways if way is not None)
-            if point_count > _POINTS_AT_ONCE:
-                yield from self._features_of(batch)
-                batch, point_count = [], 0
-        if batch:
-            yield from self._features_of(batch)
+        batches, assemble = self._batches(), functools.partial(self._assemble, key_of)
+        while held := list(itertools.islice(batches, _BATCHES_AT_ONCE)):
+            for areas, own_notes in results_of_forks(assemble, held, jobs):
+                notes.add_repairs(own_notes)
+                yield from areas
         editions = self._database.execute(
             f"""SELECT relation, relation.version * {_MEMBER_VERSIONS} + coalesce(sum(way.version), 0),
             count(way.id) = count(*) FROM member JOIN relation ON relation.id = relation
@@ -124,11 +116,31 @@ class Multipolygons:
             ids, versions, is_whole = np.array(rows, np.int64).T
             yield OsmEditions("relation", ids, versions, is_whole > 0)
 
-    def _features_of(self, batch: list[_Multipolygon]) -> Iterator[Features]:
-        keys, versions, tags, areas = (np.array(column, object) for column in zip(*batch, strict=True))
-        for selection in self._classifier.select(Shape.AREA, tag_table(tags.tolist(), self._classifier.keys)):
+    def _batches(self) -> Iterator[list[_Multipolygon]]:
+        members = self._database.execute(
+            """SELECT relation, relation.version, tags, points, is_inner FROM member
+            JOIN relation ON relation.id = relation LEFT JOIN way ON way.id = way ORDER BY relation, way"""
+        )
+        batch, point_count = [], 0
+        for (number, version, tags), group in itertools.groupby(members, itemgetter(0, 1, 2)):
+            ways = [(points and np.frombuffer(points).reshape(-1, 2), bool(inner)) for *_, points, inner in group]
+            batch.append(_Multipolygon(number, version, tags, ways))
+            point_count += sum(1 if way is None else len(way) for way, _ in ways)
+            if point_count > _POINTS_IN_A_BATCH:
+                yield batch
+                batch, point_count = [], 0
+        if batch:
+            yield batch
+
+    def _assemble(self, key_of: Callable[[int], str], batch: list[_Multipolygon]) -> tuple[list[SpatialRows], Notes]:
+        notes, keys = Notes(), np.array([key_of(each.id) for each in batch], object)
+        areas = np.array([assemble_area(each.ways, key, notes) for each, key in zip(batch, keys, strict=True)], object)
+        versions, found = np.array([each.version for each in batch]), list[SpatialRows]()
+        tags = tag_table([each.tags for each in batch], self._classifier.keys)
+        for selection in self._classifier.select(Shape.AREA, tags):
             rows = selection.objects
-            yield selection.features(areas[rows], keys[rows].tolist(), versions[rows])
+            found += feature_rows(selection.features(areas[rows], keys[rows].tolist(), versions[rows]))
+        return found, notes
 
 
 def _surfaces(selection: LayerSelection) -> Array:
