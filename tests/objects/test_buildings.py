@@ -111,6 +111,28 @@ def test_courtyards_parts_and_canopies(tmp_path):
     assert open_scenery(region.out).obstacles().key.tolist() == ["way/3", "way/7"]
 
 
+def test_waikiki_a_part_whose_underside_is_not_below_its_top_gains_no_height(tmp_path):
+    raised = {"building:part": "yes", "building:min_level": "34"}
+    region = town(
+        tmp_path,
+        hall(0, building_levels=34),
+        (raised | {"height": "101"}, box(-25, -5, -15, 5)),
+        (raised | {"building:levels": "2"}, box(15, -5, 25, 5)),
+    )
+    assert repairs(built(region)) == [("building-height", "way/2"), ("building-height", "way/3")]
+    assert [Drawn(region).top_m(east, 1) - region.height(0, 0) for east in (-20, 20)] == approx([101, 108], abs=0.3)
+
+
+def test_a_balcony_does_not_lower_its_building_and_a_podium_reaches_its_tower(tmp_path):
+    part = {"building:part": "yes"}
+    balcony = part | {"min_height": "3", "height": "4"}, box(20, -10, 30, -8)
+    tower = part | {"min_height": "20", "height": "90"}, box(90, -5, 100, 5)
+    region = town(tmp_path, hall(0, height=30), balcony, hall(100, height=90), tower)
+    built(region)
+    heights_m = [Drawn(region).top_m(east, 1) - region.height(0, 0) for east in (0, 120, 95)]
+    assert heights_m == approx([30, 20, 90], abs=0.3)
+
+
 def test_simple_houses_are_listed_and_the_rest_are_meshes(tmp_path):
     plain = rotate(box(0, 0, 14, 8), 30)
     ell = rotate(Polygon([(100, 0), (120, 0), (120, 7), (107, 7), (107, 16), (100, 16)]), 70)

@@ -22,7 +22,7 @@ class Blocks(NamedTuple):
     outline: Geometries  # in degrees
     feature: Ints  # the row that each came from
     is_whole: Bools  # it is a building's own outline, and the building has no parts
-    ceiling_m: Floats  # above the floor, where parts stand on it; else inf
+    ceiling_m: Floats  # where its parts begin if all are raised, and so its height if no tag gives one; else inf
 
 
 def areas_m2(outlines: Geometries) -> Floats:

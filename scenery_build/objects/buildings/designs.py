@@ -51,6 +51,8 @@ def design_blocks(
     # A building's id gives it a byte for each choice, so its parts match and no neighbour's edit changes it.
     seeds = np.array([zlib.crc32(key.encode()) for key in features.key[whole]], "<u4").view(np.uint8).reshape(-1, 4)
     top_m, eave_m, roof_m, base_m = rows_of(tagged, blocks.feature)
+    carries_parts = np.isfinite(blocks.ceiling_m) & np.isnan(top_m) & np.isnan(eave_m)
+    eave_m[carries_parts] = blocks.ceiling_m[carries_parts]
     for number in np.unique(kind):
         own = (kind == number) & np.isnan(eave_m)
         eave_m[own] = base_m[own] + _stepped(kinds[number].wall_heights, area_m2[whole[own]])
@@ -68,12 +70,11 @@ def design_blocks(
     room_m = np.where(has_top, top_m - base_m, np.inf)
     guessed_m = np.minimum(np.minimum(rise_m, _TALLEST_GUESSED_ROOF_M), room_m - LOWEST_WALL_M)
     roof_m = np.where(np.isnan(roof_m), guessed_m, np.minimum(roof_m, room_m))
-    is_flat = (shape == FLAT) | (roof_m < _LOWEST_PITCHED_ROOF_M) | np.isfinite(blocks.ceiling_m)
+    is_flat = (shape == FLAT) | (roof_m < _LOWEST_PITCHED_ROOF_M) | carries_parts
     shape[is_flat], roof_m[is_flat] = FLAT, 0
     eave_m = np.where(has_top, top_m - roof_m, eave_m)
     # A part that is all roof needs some thickness if its roof is drawn flat.
     eave_m = np.where(is_flat & (eave_m <= base_m), base_m + CANOPY_THICKNESS_M, eave_m)
-    eave_m = np.where(np.isfinite(blocks.ceiling_m), blocks.ceiling_m, eave_m)
 
     open_sided = np.array([each.open_sided for each in kinds])[kind]
     base_m = np.where(open_sided, np.maximum(base_m, eave_m - CANOPY_THICKNESS_M), base_m)

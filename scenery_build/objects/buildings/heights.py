@@ -56,12 +56,12 @@ def tagged_heights(
     is_overall = _is_overall(_first_known(top_m, eave_m), building)
     top_m[silent], eave_m[silent] = top_m[building[silent]], eave_m[building[silent]]
     top_m[is_overall] = eave_m[is_overall] = np.nan
-    # Some mappers measure a raised part from its own underside.
     inverted = _first_known(top_m, eave_m + np.nan_to_num(roof_m)) <= base_m
     for key in features.key[inverted & ~silent]:
-        repairs.append(Repair("building-height", key, "its top is not above its underside, and is measured from that"))
-    lift_m = np.where(inverted, np.where(silent, np.nan, base_m), 0)
-    top_m, eave_m = top_m + lift_m, np.maximum(eave_m + lift_m, base_m)
+        repairs.append(Repair("building-height", key, "its top is not above its underside"))
+    # A height is trusted over an underside. Levels that end below it were counted from it.
+    base_m = np.where(inverted & ~np.isnan(top_m), np.fmax(top_m - storey_m, 0), base_m)
+    eave_m = np.where(inverted, base_m + np.where(silent, storey_m, eave_m), np.maximum(eave_m, base_m))
     return TaggedHeights(top_m, eave_m, roof_m, base_m), repairs
 
 
