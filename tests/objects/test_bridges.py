@@ -154,3 +154,27 @@ def test_a_long_bridge_is_the_same_whichever_sector_fits_it(tmp_path, monkeypatc
     region.tile(out=tmp_path / "split")
     ignoring = ("Build/",)
     assert contents(tmp_path / "split", ignoring=ignoring) == contents(region.out, ignoring=ignoring)
+
+
+@pytest.mark.parametrize(("lon", "lat", "seed"), [(180, -17, 0), (11, 62, 1)])
+def test_tangles_of_bridges_on_a_corner_of_cells_fit_together(tmp_path, lon, lat, seed):
+    """With loops, loose ends and repeated ways; at 180 degrees, and where buckets change their width."""
+    region = Region(tmp_path, lon, lat, reach_m=600)
+    region.dem(lambda east, north: hills(east, north) / 5, per_degree=300)
+    random = np.random.default_rng(seed)
+    junctions = random.uniform(-400, 400, (14, 2))
+    kinds = [ROAD, MOTORWAY, RAIL, {"waterway": "stream"}, {"power": "line"}]
+    drawn = [
+        (
+            {**kinds[random.integers(5)], "bridge": random.choice(["yes", "no"]), "layer": str(random.integers(-1, 4))},
+            LineString(junctions[random.choice(14, 3, replace=False)]),
+        )
+        for _ in range(24)
+    ]
+    ring = {**ROAD, "bridge": "yes"}, LineString([(450, 450), (-450, 450), (-450, -450), (450, -450), (450, 450)])
+    region.draw(*drawn, drawn[0], ring)
+    region.built()
+    assert np.isfinite(triangles(region, "bridges")).all()
+    decks, along = triangles(region, "bridges", "Road"), np.arange(-30, 30, 0.5)
+    for east, north in (along, 450), (450, along):
+        assert steepest(heights_on(decks, east, north), 0.5) < 0.15
