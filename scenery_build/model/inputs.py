@@ -38,6 +38,9 @@ class Inputs(Hashable, Protocol):
 
     def features(self, layers: Sequence[Layer], box: Box) -> Features: ...
 
+    def may_have(self, layers: Sequence[Layer], box: Box) -> bool:
+        """Whether any has a feature in the whole degrees under the box. It asks nothing of the store."""
+
     def levels(self, kind: SourceKind, box: Box) -> list[Level]:
         """Those that may reach the box, the winner first."""
 

@@ -1,10 +1,12 @@
 """The objects stage: each kind of object gathers its sources, and builds on the bucket's finished mesh."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.geometry.grid import Bucket
+from scenery_build.geometry.grid import Bucket, Cell
+from scenery_build.model.features import Layer
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.mesh import BucketMesh
 from scenery_build.model.objects import BucketObjects
@@ -23,6 +25,13 @@ from scenery_build.objects.placed import (
 from scenery_build.objects.structures.obstacles import build_roof_lights
 from scenery_build.objects.structures.stage import StructureSources, build_structures, gather_structures
 
+# Every object comes from a feature in one of these layers, no farther than this from its bucket.
+_LAYERS = (
+    *(Layer.ROAD, Layer.RAILWAY, Layer.BUILDING, Layer.BUILDING_PART, Layer.PIER),
+    *(Layer.CABLE, Layer.OBSTACLE, Layer.MODEL, Layer.OVERHANG),
+)
+_REACH_M = 1_000.0
+
 
 class ObjectSources(NamedTuple):
     """All that a bucket's objects depend on, but for its mesh. A kind of which the bucket has none is None."""
@@ -35,6 +44,8 @@ class ObjectSources(NamedTuple):
 
 def gather(inputs: Inputs, bucket: Bucket) -> ObjectSources | None:
     """Return None if nothing stands in the bucket, or objects are switched off. A kept airport stays even then."""
+    if not _may_have_objects(inputs, bucket.cell):
+        return None
     sources = ObjectSources(gather_kept_airports(inputs, bucket))
     if inputs.settings.with_objects:
         covered = gather_covered(inputs, bucket)
@@ -44,6 +55,12 @@ def gather(inputs: Inputs, bucket: Bucket) -> ObjectSources | None:
             placed=gather_placed(inputs, bucket),
         )
     return sources if any(kind is not None for kind in sources) else None
+
+
+@lru_cache(1)
+def _may_have_objects(inputs: Inputs, cell: Cell) -> bool:
+    """Most of a world has none, and asking each kind in each bucket would take longer than meshing it."""
+    return inputs.may_have(_LAYERS, cell.box.grown_m(_REACH_M))
 
 
 def build(sources: ObjectSources, mesh: BucketMesh) -> BucketObjects:

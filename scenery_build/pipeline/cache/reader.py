@@ -34,6 +34,8 @@ from scenery_build.settings.quality import Quality
 # DAFIF's changes of frequency, and the indexes of FlightGear's files, have no position, and are stored here.
 _NOWHERE = Box(0.0, 0.0, 0.0, 0.0)
 
+_NO_FEATURES = Features.of([])
+
 
 class RecordingReader:
     """Implements model.inputs.Inputs for one stage or writer, which gets only the settings that it declares."""
@@ -59,14 +61,19 @@ class RecordingReader:
 
     def features(self, layers: Sequence[Layer], box: Box) -> Features:
         layers = [layer for layer in layers if self._reading(layer, box)]
+        if not layers:
+            return _NO_FEATURES
         parts = []
-        for part, shift in box.parts() if layers else ():
+        for part, shift in box.parts():
             found = self._worker.store.features(layers, part)
             parts.append(replace(found, geometry=moved_east(found.geometry, shift)))
         if len(parts) == 1:
             return parts[0]
         joined = Features.joined(parts)
         return joined[np.array(sorted(range(len(joined)), key=lambda i: (joined.layer[i], joined.key[i])), np.int64)]
+
+    def may_have(self, layers: Sequence[Layer], box: Box) -> bool:
+        return any(self._reading(layer, box) for layer in layers)
 
     def levels(self, kind: SourceKind, box: Box) -> list[Level]:
         found = []
