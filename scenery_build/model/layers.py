@@ -29,6 +29,7 @@ EMPTY_VALUES: dict[str, AttributeValue] = {
     "tidal": False,
     "lock": False,
     "basin": "",  # such as "detention"
+    "underground": False,  # a building that is not seen from outside
     "min_height_m": nan,  # from the ground to the underside
     "levels": nan,
     "min_level": nan,
@@ -56,7 +57,7 @@ _DRAWN = f"{_MAPPED} material rank"
 _LINE = f"{_DRAWN} width_m off_ground bridge tunnel osm_layer"
 _WATER = "water_kind covered intermittent salt tidal lock"
 _BUILDING = (
-    f"{_MAPPED} covered osm_layer height_m min_height_m levels min_level use wall_material colour "
+    f"{_MAPPED} underground osm_layer height_m min_height_m levels min_level use wall_material colour "
     "roof_shape roof_orientation roof_height_m roof_levels roof_material roof_colour"
 )
 

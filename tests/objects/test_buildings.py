@@ -99,7 +99,8 @@ def test_courtyards_parts_and_canopies(tmp_path):
         (part | {"height": "40", "min_height": "30"}, box(140, 0, 160, 40)),
         ({"building": "yes", "height": "9"}, box(200, 0, 260, 40)),
         (part | {"height": "50"}, box(200, 0, 220, 20)),
-        ({"building": "roof", "height": "5"}, box(300, 0, 320, 20)),
+        ({"building": "roof", "height": "5", "covered": "yes"}, box(300, 0, 320, 20)),
+        ({"building": "parking", "location": "underground"}, box(25, 25, 35, 35)),
     )
     report, drawn, ground_m = built(region), Drawn(region), region.height(150, 0)
     assert drawn.top_m(30, 30) is None
@@ -107,7 +108,7 @@ def test_courtyards_parts_and_canopies(tmp_path):
     assert [drawn.top_m(*place) - ground_m for place in places] == approx([12, 80, 10, 40, 50, 9, 5], abs=0.3)
     assert drawn.lowest_m(box(150, 0, 160, 40)) - ground_m == approx(30, abs=0.3)
     assert drawn.lowest_m(box(300, 0, 320, 20)) < ground_m, "the canopy has posts"
-    assert report["objects"]["buildings"] == 4
+    assert report["objects"] == {"buildings": 4, "buildings under the ground": 1}
     assert open_scenery(region.out).obstacles().key.tolist() == ["way/3", "way/7"]
 
 

@@ -50,7 +50,7 @@ def gather_buildings(inputs: Inputs, bucket: Bucket, giving_way: Geometries | No
     keep, counts = np.ones(len(features), bool), {}
     for name, is_unwanted in (
         ("buildings left out on request", is_left_out(settings, features.key, features.geometry)),
-        ("buildings under the ground", features.covered),
+        ("buildings under the ground", features.underground),
         ("buildings replaced by models", _touching(features, giving_way)),
     ):
         counts[name] = int(np.count_nonzero(keep & is_unwanted & (building == np.arange(len(building)))))
