@@ -48,6 +48,7 @@ class Rejections:
 
 
 def text_lines(stream: IO[bytes], file: str) -> Iterator[str]:
+    """Yield the lines of a UTF-8 stream. Raises InputError for one that is too long to be airport data."""
     text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
     for line_number, line in enumerate(iter(partial(text.readline, MAX_LINE_CHARACTERS + 1), ""), 1):
         if len(line) > MAX_LINE_CHARACTERS:
@@ -79,14 +80,17 @@ def feet_m(text: str, low_ft: float = 0, high_ft: float = 1e6) -> float:
 
 
 def height_m(feet: str) -> float | None:
+    """Return feet as metres, or None for an empty field. Raises BadRow for a height that no ground has."""
     return feet_m(feet, LOWEST_FT, HIGHEST_FT) if feet else None
 
 
 def heading(text: str) -> float:
+    """Return degrees from 0 to 360. Raises BadRow for what is no heading."""
     return number(text, -720, 720) % 360
 
 
 def place(lat: str, lon: str) -> Place:
+    """Return the place that two fields of degrees give. Raises BadRow if one is empty or off the globe."""
     if not (lat and lon):
         raise BadRow("no-position", "it has no coordinates")
     return Place(number(lon, -180, 180), number(lat, -90, 90))
@@ -105,4 +109,5 @@ def one_line(text: str) -> str:
 
 
 def one_word(text: str) -> str:
+    """Return the text as one field of a row: with underscores for its spaces, and never empty."""
     return one_line(text).replace(" ", "_") or "_"

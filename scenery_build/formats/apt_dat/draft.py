@@ -30,6 +30,8 @@ _FREQUENCY_ROWS = {str(code + offset) for code in codes.SERVICES for offset in (
 
 
 class AptRow(NamedTuple):
+    """One row of an airport, split into fields."""
+
     line_number: int
     fields: list[str]
     nodes: list[list[str]]  # the node rows that follow it
