@@ -10,10 +10,10 @@ import shapely
 from scenery_build.formats.btg.read import Btg
 from scenery_build.formats.quad.frame import TileFrame
 from scenery_build.geometry.arrays import Array, Floats, Ints, offsets_of
-from scenery_build.geometry.geodesy import to_geodetic
+from scenery_build.geometry.geodesy import to_ecef, to_geodetic
 from scenery_build.geometry.grid import Bucket
 from scenery_build.geometry.sides import SharedSide
-from scenery_build.model.mesh import PAINT_PREFIX
+from scenery_build.model.mesh import PAINT_PREFIX, SEA_MATERIAL
 
 if TYPE_CHECKING:
     from scenery_build.geometry.locator import TriangleLocator
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 ON_SIDE_M = 0.25
 _SAME_VERTEX_M = 0.01
 NO_GROUND = ""
+SEA_CELLS_PER_SIDE = 4
 
 
 class SideProfile(NamedTuple):
@@ -30,6 +31,20 @@ class SideProfile(NamedTuple):
     along_m: Floats
     positions_m: Floats  # (n, 3), Earth-centred
     materials: list[str]  # of the n - 1 edges; NO_GROUND across a gap
+
+    @classmethod
+    def of_sea(cls, bucket: Bucket, side: SharedSide) -> "SideProfile":
+        """Return the edge of the flat cells that FlightGear draws in a bucket without a tile."""
+        west, south, east, north = bucket.box
+        across = np.full(SEA_CELLS_PER_SIDE + 1, side.box.south if side.is_parallel else side.box.west)
+        lon = np.linspace(west, east, len(across)) if side.is_parallel else across
+        lat = across if side.is_parallel else np.linspace(south, north, len(across))
+        return cls(side.along_m(lon, lat), to_ecef(lon, lat, 0.0), [SEA_MATERIAL] * SEA_CELLS_PER_SIDE)
+
+    @property
+    def is_sea(self) -> bool:
+        """Whether it has an edge, and nothing but sea along it."""
+        return set(self.materials) == {SEA_MATERIAL}
 
 
 class GroundFaces(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 
 from scenery_build.errors import InputError
 from scenery_build.formats import stg
-from scenery_build.formats.ground_faces import NO_GROUND, ON_SIDE_M, GroundFaces, SideProfile
+from scenery_build.formats.ground_faces import NO_GROUND, ON_SIDE_M, SideProfile
 from scenery_build.formats.scenery_folders import ListedEntry, SceneryFolders
 from scenery_build.geometry.arrays import Floats
 from scenery_build.geometry.geodesy import to_geodetic
@@ -23,21 +23,30 @@ _CORNER_M = 0.6
 def check_joins(ours: SceneryFolders, theirs: SceneryFolders, judged: Set[Bucket], report: VerifyReport) -> None:
     """One fault for each side where the two grounds part, at the worst place. `judged` are our tiles that loaded."""
     for own, other in rim_of(judged):
+        side = SharedSide.between(own, other)
         try:
-            beyond = None if ours.has_tile(other) else theirs.ground(other)
+            beyond = None if ours.has_tile(other) else _edge_beyond(theirs, own, other)
         except InputError as error:
             report.add(FaultKind.UNREADABLE, *other.centre, stg_name(other), str(error))
             continue
         if beyond and (within := ours.ground(own)):
             report.totals["joins"] += 1
-            _check_step(own, SharedSide.between(own, other), within, beyond, report)
+            _check_step(own, side, within.profile(side), beyond, report)
     for own in sorted({own for own, _ in rim_of(judged)}):
         _check_hidden_airports(ours, theirs, own, report)
 
 
-def _check_step(own: Bucket, side: SharedSide, within: GroundFaces, beyond: GroundFaces, report: VerifyReport) -> None:
+def _edge_beyond(theirs: SceneryFolders, own: Bucket, other: Bucket) -> SideProfile | None:
+    """That of their tile; or of FlightGear's sea, if the tile that ours hides ends in sea there."""
+    side = SharedSide.between(own, other)
+    if tile := theirs.ground(other):
+        return tile.profile(side)
+    hidden = theirs.ground(own)
+    return SideProfile.of_sea(other, side) if hidden and hidden.profile(side).is_sea else None
+
+
+def _check_step(own: Bucket, side: SharedSide, mine: SideProfile, other: SideProfile, report: VerifyReport) -> None:
     """Both edges are straight between their vertices, so they are farthest apart at one of those."""
-    mine, other = within.profile(side), beyond.profile(side)
     if min(len(mine.along_m), len(other.along_m)) < 2:
         return
     along_m = np.clip(np.union1d(mine.along_m, other.along_m), _CORNER_M, side.length_m - _CORNER_M)

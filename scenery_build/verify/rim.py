@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from scenery_build.formats.ground_faces import SEA_CELLS_PER_SIDE
 from scenery_build.geometry.arrays import Array, Bools, Floats, Ints
 from scenery_build.geometry.bucket_numbers import widths_deg
 from scenery_build.geometry.geodesy import SEMI_MAJOR_M, lon_scales, to_ecef, to_geodetic
 from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, METRES_PER_DEGREE, ROWS_PER_DEGREE, Box, Bucket
 from scenery_build.verify.report import VerifyReport
-from scenery_build.verify.sea import SEA_CELLS_PER_SIDE, Borders, check_sea_edges
+from scenery_build.verify.sea import Borders, check_sea_edges
 from scenery_build.verify.seams import Seams
 
 # No tile; one of ours; someone else's; one that is unreadable, or outside the area asked for.

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scenery_build.formats.ground_faces import SEA_CELLS_PER_SIDE
 from scenery_build.geometry.arrays import Bools, Floats
 from scenery_build.geometry.geodesy import to_ecef, to_geodetic
 from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, Bucket
@@ -11,7 +12,6 @@ from scenery_build.verify.listing import stg_name
 from scenery_build.verify.report import FaultKind, VerifyReport
 from scenery_build.verify.seams import Seams
 
-SEA_CELLS_PER_SIDE = 4
 SEA_TOLERANCE_M = 0.02
 
 

@@ -96,6 +96,8 @@ def test_our_land_runs_down_to_their_sea(tmp_path, sea):
     region.dem(80, per_degree=300)
     buckets = [ours] if sea == "no tile" else around(ours)
     theirs = disown(write_scenery(tmp_path / "theirs", *(grid_mesh(each, 0.0, "Ocean", 1, 1) for each in buckets)))
+    region.tile(bounds=ours.box)
+    assert "4 join" in run("verify", region.out, "--match", theirs, "--jobs", 1, status=1).output
     built_on(region, theirs, ours)
     scenery, inward = open_scenery(region.out), np.arange(0.0003, 0.008, 0.0001)
     heights = scenery.elevation(inward * 0 + 10.0001 + 0.125, 64 + inward)

@@ -13,9 +13,7 @@ from scenery_build.geometry.geodesy import to_ecef, to_geodetic
 from scenery_build.geometry.grid import Bucket, wrapped_lon
 from scenery_build.geometry.sides import SharedSide
 from scenery_build.model.joins import UNDERLAY_MATERIAL, Join
-from scenery_build.model.mesh import SEA_MATERIAL
 
-_SEA_CELLS_PER_SIDE = 4
 # Under their airport our border follows it this closely, and lies this much lower so that it never shows through.
 _SECTION_TOLERANCE_M, _BENEATH_M = 0.01, 0.04
 # Where two of their tiles disagree by more than this at a corner, the step is kept within so much of it.
@@ -33,19 +31,13 @@ def join_to_tile(ours: Bucket, theirs: Bucket, tile: GroundFaces, airports: Sequ
 
 def join_to_sea(ours: Bucket, theirs: Bucket) -> Join:
     """To the flat cells that FlightGear draws in a bucket without a tile."""
-    side = SharedSide.between(ours, theirs)
-    shares = np.linspace(0, 1, _SEA_CELLS_PER_SIDE + 1)
-    west, south, east, north = theirs.box
-    lon = west + shares * (east - west) if side.is_parallel else np.full(len(shares), side.box.west)
-    lat = np.full(len(shares), side.box.south) if side.is_parallel else south + shares * (north - south)
-    profile = SideProfile(side.along_m(lon, lat), to_ecef(lon, lat, 0.0), [SEA_MATERIAL] * _SEA_CELLS_PER_SIDE)
-    return _join_of(ours, theirs, profile)
+    return _join_of(ours, theirs, SideProfile.of_sea(theirs, SharedSide.between(ours, theirs)))
 
 
 def is_open_sea(folders: SceneryFolders, ours: Bucket, theirs: Bucket, we_have_sea: bool) -> bool:
     """Whether a bucket for which they have no tile is their sea, and not land that they lack or have yet to fetch."""
     if hidden := folders.ground(ours):
-        return set(hidden.profile(SharedSide.between(ours, theirs)).materials) == {SEA_MATERIAL}
+        return hidden.profile(SharedSide.between(ours, theirs)).is_sea
     return folders.has_cell(theirs.cell) and we_have_sea
 
 
