@@ -102,7 +102,7 @@ class _Spooler:
                 for batch in batches:
                     pickle.dump(batch, spool)
         except InputError as error:
-            return error
+            return InputError(str(error))  # without its cause: GDAL's errors cannot be unpickled
         except OSError as error:
             return InputError(
                 f"cannot hold {load.files[0]} on disk: {error.strerror}. Set TMPDIR to a folder with room."
