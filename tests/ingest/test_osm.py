@@ -1,6 +1,9 @@
 import bz2
 import gzip
 import itertools
+import resource
+import subprocess
+import sys
 import zipfile
 
 import osmium
@@ -186,6 +189,7 @@ def test_geofabrik_shapefiles(shop):
     roads = shop.features("road")
     assert list(zip(roads.key, roads.width_m, roads.off_ground, strict=True)) == [("way/1", 12, 0), ("way/2", 10, 1)]
     assert shop.features("lake", "river", "landuse").layer.tolist() == ["lake", "river"]
+    assert shop.features("building").kind.tolist() == ["residential"]
     assert "ingest coastline" in shop.refusal("osm", shop.shapefile("land.shp", [line.buffer(1)]))
 
 
@@ -205,6 +209,7 @@ def test_a_bad_edition_leaves_the_last_good_one(shop):
     shop.ingest("osm", path)
     for content, words in (
         (whole[:-20], "cut short"),
+        (whole.replace(b'lat="46.0', b'lat="96.0', 1), "node 1 lies off the globe"),
         (b"<html>Not found</html>", "not an OSM file"),
         (b'<osmChange version="0.6"><delete><node id="1"/></delete></osmChange>', "changes"),
         (b'<osm version="0.6"><remark>runtime error: Query timed out</remark></osm>', "no nodes"),
@@ -220,3 +225,15 @@ def test_portland_with_unsorted_ids_has_all_its_roads(shop):
         f"way/{way.id}" for way in osmium.FileProcessor(path, osmium.osm.WAY) if way.tags.get("highway") == "primary"
     }
     assert len(wanted) > 50 and wanted <= {key.partition("+")[0] for key in shop.features("road").key}
+
+
+def test_a_full_temporary_folder_is_named_and_aborts_nothing(shop):
+    path = shop.osm("a.osm", ROW, {number: (list(ROW) * 100, ROAD) for number in range(1, 200)})
+
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2**20,) * 2)
+
+    shop.ingest("osm", shop.osm("b.osm", ROW, {}))
+    command = [sys.executable, "-m", "scenery_build", "--db", shop.db, "ingest", "osm", path]
+    result = subprocess.run(command, preexec_fn=limit_files, capture_output=True, text=True)
+    assert result.returncode == 1 and "Set TMPDIR" in result.stderr

@@ -8,7 +8,7 @@ from scenery_build.ingest.osm import geofabrik
 from scenery_build.ingest.osm.changes import is_change
 from scenery_build.ingest.osm.extract import OsmContent, read_extract
 from scenery_build.ingest.osm.files import FORMATS
-from scenery_build.ingest.osm.tags import Classifier
+from scenery_build.ingest.osm.tags import TagClassifier
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.report import Notes
 from scenery_build.model.features import Features
@@ -35,7 +35,7 @@ def osm_datasets(files: list[InputFile]) -> list[tuple[InputFile, ...]]:
 
 def read_osm(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes, jobs: int = 1) -> Iterator[OsmContent]:
     """Of an extract and its changes, or of a shapefile."""
-    file, classifier = files[0], Classifier(load_rules(options.rules))
+    file, classifier = files[0], TagClassifier(load_rules(options.rules))
     notes.credit = credit_for("osm")
     batches: Iterator[OsmContent]
     if file.suffix == ".shp":

@@ -17,7 +17,7 @@ from scenery_build.ingest.osm.listing import OsmListing, list_objects, tag_table
 from scenery_build.ingest.osm.nodes import NodeIndex
 from scenery_build.ingest.osm.pbf import PbfChunk, split_at_ways, split_pbf
 from scenery_build.ingest.osm.relations import MemberWay, MultipolygonMembers, Multipolygons
-from scenery_build.ingest.osm.tags import Classifier, Shape
+from scenery_build.ingest.osm.tags import OsmShape, TagClassifier
 from scenery_build.ingest.osm.ways import WayShapes
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.report import Notes
@@ -38,11 +38,18 @@ class _WayChunk(NamedTuple):
     notes: Notes
 
 
-def read_extract(files: Sequence[InputFile], classifier: Classifier, notes: Notes, jobs: int) -> Iterator[OsmContent]:
+def read_extract(
+    files: Sequence[InputFile], classifier: TagClassifier, notes: Notes, jobs: int
+) -> Iterator[OsmContent]:
     """Of a PBF, XML or o5m file and then its change files, a batch at a time."""
     try:
         with open_osm(files[0], files[1:]) as file, spool(file.label) as database:
-            yield from _Passes(file, classifier, jobs).content(Multipolygons(database, classifier), notes)
+            nodes = NodeIndex(file)
+            try:
+                yield from _Passes(file, nodes, classifier, jobs).content(Multipolygons(database, classifier), notes)
+            except osmium.InvalidLocationError:
+                place = f"node {nodes.first_off_the_globe()}"
+                raise InputError(f"{file.label}: {place} lies off the globe. Move it, or delete it.") from None
     except (RuntimeError, ValueError, IndexError, osmium.InvalidLocationError) as error:
         if "Write failed" in str(error):
             raise InputError(f"cannot work on {files[0]} ({error}). Set TMPDIR to a folder with room.") from error
@@ -50,8 +57,8 @@ def read_extract(files: Sequence[InputFile], classifier: Classifier, notes: Note
 
 
 class _Passes:
-    def __init__(self, file: OsmFile, classifier: Classifier, jobs: int) -> None:
-        self._file, self._classifier, self._jobs, self._nodes = file, classifier, jobs, NodeIndex(file)
+    def __init__(self, file: OsmFile, nodes: NodeIndex, classifier: TagClassifier, jobs: int) -> None:
+        self._file, self._classifier, self._jobs, self._nodes = file, classifier, jobs, nodes
 
     def content(self, multipolygons: Multipolygons, notes: Notes) -> Iterator[OsmContent]:
         chunks = split_pbf(self._file.pbf)
@@ -77,7 +84,7 @@ class _Passes:
 
     def _filters(self) -> list[Any]:
         """They pass multipolygons, and the nodes that a rule may ask for."""
-        rules = self._classifier.rules[Shape.POINT]
+        rules = self._classifier.rules[OsmShape.POINT]
         tags = [(key, value) for rule in rules for key, values in rule.tags.items() for value in values]
         if any(value == ANY_VALUE for _, value in tags):
             points: Any = KeyFilter(*dict(tags))
@@ -92,7 +99,7 @@ class _Passes:
         positions = nodes.positions()
         is_placed = ~np.isnan(positions[:, 0])
         yield OsmEditions("node", nodes.ids, nodes.versions, is_placed)
-        for selection in self._classifier.select(Shape.POINT, tag_table(nodes.tags, self._classifier.keys)):
+        for selection in self._classifier.select(OsmShape.POINT, tag_table(nodes.tags, self._classifier.keys)):
             selection = selection.take(is_placed[selection.objects])
             rows = selection.objects
             keys = self._keys("node", nodes.ids[rows])
@@ -105,8 +112,8 @@ class _Passes:
         if not len(ids := listing.ids):
             return _WayChunk([], [], notes)
         tags, is_member = tag_table(listing.tags, self._classifier.keys), members.include(ids)
-        areas = {selection.layer: selection for selection in self._classifier.select(Shape.AREA, tags)}
-        line_layers, is_wanted = list(self._classifier.select(Shape.LINE, tags)), is_member.copy()
+        areas = {selection.layer: selection for selection in self._classifier.select(OsmShape.AREA, tags)}
+        line_layers, is_wanted = list(self._classifier.select(OsmShape.LINE, tags)), is_member.copy()
         for selection in (*line_layers, *areas.values()):
             is_wanted[selection.objects] = True
         nodes = listing.way_nodes(is_wanted)

@@ -12,6 +12,7 @@ import osmium
 
 from scenery_build.errors import InputError
 from scenery_build.ingest.osm.changes import apply_changes, check_sequence, is_change
+from scenery_build.ingest.osm.copying import copy_objects
 from scenery_build.ingest.paths import InputFile
 
 FORMATS = (".pbf", ".osm", ".o5m")
@@ -50,12 +51,7 @@ def open_osm(file: InputFile, changes: Sequence[InputFile]) -> Iterator[OsmFile]
         check_sequence(file, header, changes)
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="scenery-build-")))
         if not is_pbf:
-            path = folder / "copy"
-            with (
-                osmium.SimpleWriter(osmium.io.File(str(path), _COPY_FORMAT)) as writer,
-                osmium.io.Reader(source) as reader,
-            ):
-                osmium.apply(reader, writer)
+            copy_objects(source, osmium.osm.OBJECT, [], path := folder / "copy", _COPY_FORMAT)
         if changes:
             apply_changes(path, changes, path := folder / "changed", osmium.io.Header())
         deleted = _deleted_in_josm(file) if header.get("generator").startswith("JOSM") else {}

@@ -9,7 +9,7 @@ import numpy as np
 
 from scenery_build.errors import InputError
 from scenery_build.ingest import shapes
-from scenery_build.ingest.osm.tags import Classifier, Shape, TagTable
+from scenery_build.ingest.osm.tags import OsmShape, TagClassifier, TagTable
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.report import Notes
 from scenery_build.model.features import Features
@@ -17,8 +17,8 @@ from scenery_build.settings.sources import IngestOptions
 
 # The names of today's editions, and then of the old ones.
 _THEME = re.compile(
-    r"(gis[._]osm_(roads|railways|waterways|water_a|landuse_a|natural_a)(_free)?(_\d+)?"
-    r"|roads|railways|waterways|landuse|natural)\.shp"
+    r"(gis[._]osm_(roads|railways|waterways|water_a|landuse_a|natural_a|buildings_a)(_free)?(_\d+)?"
+    r"|roads|railways|waterways|landuse|natural|buildings)\.shp"
 )
 _LINE_KEYS = ("highway", "railway", "waterway")
 _AREA_KEYS = ("landuse", "natural", "leisure", "waterway", "water")
@@ -26,10 +26,14 @@ _CLASS_COLUMNS = ("fclass", "type")
 
 
 def is_theme(file: InputFile) -> bool:
+    """Whether its name is that of one of Geofabrik's shapefiles that the rules can use."""
     return _THEME.fullmatch(file.name.lower()) is not None
 
 
-def read_shapefile(file: InputFile, classifier: Classifier, options: IngestOptions, notes: Notes) -> Iterator[Features]:
+def read_shapefile(
+    file: InputFile, classifier: TagClassifier, options: IngestOptions, notes: Notes
+) -> Iterator[Features]:
+    """The features that the rules ask for, a batch at a time."""
     from scenery_build.ingest.vectors import open_vectors  # Loading GDAL would slow every PBF.
 
     with open_vectors(file, options) as source:
@@ -38,7 +42,10 @@ def read_shapefile(file: InputFile, classifier: Classifier, options: IngestOptio
                 f"{file} has no `fclass`, `type` or `highway` column, so it is not an OSM shapefile, or its .dbf is "
                 "missing. Land polygons go to `ingest coastline`."
             )
-        shape, keys = (Shape.AREA, _AREA_KEYS) if source.holds_polygons else (Shape.LINE, _LINE_KEYS)
+        keys: tuple[str, ...]
+        shape, keys = (OsmShape.AREA, _AREA_KEYS) if source.holds_polygons else (OsmShape.LINE, _LINE_KEYS)
+        if source.holds_polygons and "buildings" in file.name.lower():
+            keys = ("building",)
         for geometry, rows in source.batches(notes, shape):
             tags = [_tags(row.properties, keys) for row in rows]
             asked = [tuple(pair for pair in own.items() if pair[0] in classifier.keys) for own in tags]
@@ -47,7 +54,7 @@ def read_shapefile(file: InputFile, classifier: Classifier, options: IngestOptio
             # The key of a whole line is its way's, so that a PBF of the same place does not double it.
             parts = Counter(row.number for row in rows)
             for index, (row, own) in enumerate(zip(rows, tags, strict=True)):
-                if shape is Shape.LINE and parts[row.number] == 1 and own.get("osm_id"):
+                if shape is OsmShape.LINE and parts[row.number] == 1 and own.get("osm_id"):
                     feature_keys[index] = f"way/{own['osm_id']}"
             for selection in classifier.select(shape, table):
                 yield selection.features(geometry[selection.objects], feature_keys[selection.objects].tolist())
@@ -56,6 +63,8 @@ def read_shapefile(file: InputFile, classifier: Classifier, options: IngestOptio
 def _tags(properties: dict[str, Any], keys: tuple[str, ...]) -> dict[str, str]:
     tags = {name: str(value).removesuffix(".0") for name, value in properties.items() if value is not None}
     kind = next((tags[column].lower() for column in _CLASS_COLUMNS if column in tags), None)
+    if keys == ("building",) or kind == "building":
+        return {"building": tags.get("type") or "yes"} | tags
     for flag in ("bridge", "tunnel"):
         if tags.get(flag, "").upper() == "F":
             del tags[flag]

@@ -16,6 +16,7 @@ import numpy as np
 import osmium
 
 from scenery_build.geometry.arrays import Bools, Floats, Ints, offsets_of
+from scenery_build.ingest.osm.copying import copy_objects
 from scenery_build.ingest.osm.tags import Tags, TagTable
 
 _FORMAT = "opl,locations_on_ways=true,add_metadata=version"
@@ -70,12 +71,7 @@ def list_objects(
 ) -> bytes:
     """The OPL text of the objects in an osmium file or buffer that pass the handlers."""
     with tempfile.TemporaryDirectory(prefix="scenery-build-") as folder:
-        path, threads = Path(folder, "objects"), osmium.io.ThreadPool(thread_count)
-        with (
-            osmium.SimpleWriter(osmium.io.File(str(path), _FORMAT), thread_pool=threads) as writer,
-            osmium.io.Reader(source, entities, thread_pool=threads) as reader,
-        ):
-            osmium.apply(reader, *handlers, writer)
+        copy_objects(source, entities, handlers, path := Path(folder, "objects"), _FORMAT, thread_count)
         return path.read_bytes()
 
 

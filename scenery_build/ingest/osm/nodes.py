@@ -44,6 +44,10 @@ class NodeIndex:
         for row in np.flatnonzero((nodes.ids < 0) & np.isnan(nodes.points[:, 0])).tolist():
             nodes.points[row] = self._new_nodes.get(nodes.ids[row], np.nan)
 
+    def first_off_the_globe(self) -> int:
+        """The id of a node with an impossible position, or 0. It reads the file again."""
+        return next((node.id for node in self._every_node() if not node.location.valid()), 0)
+
     @functools.cached_property
     def new_nodes_digest(self) -> str:
         """It tells apart the files that an editor saves, each of which counts its new objects from -1."""
@@ -51,8 +55,10 @@ class NodeIndex:
 
     @functools.cached_property
     def _new_nodes(self) -> dict[int, tuple[float, float]]:
-        nodes: Any = osmium.FileProcessor(osmium.io.File(str(self._file.pbf), "pbf"), osmium.osm.NODE)
-        return {node.id: (node.lon, node.lat) for node in nodes if node.id < 0 and node.location.valid()}
+        return {node.id: (node.lon, node.lat) for node in self._every_node() if node.id < 0 and node.location.valid()}
+
+    def _every_node(self) -> Any:
+        return osmium.FileProcessor(osmium.io.File(str(self._file.pbf), "pbf"), osmium.osm.NODE)
 
 
 def _new_map(file: OsmFile) -> Any:

@@ -13,7 +13,7 @@ import numpy as np
 from scenery_build.geometry.arrays import Array, Bools, Ints
 from scenery_build.ingest.osm.listing import OsmListing, tag_table
 from scenery_build.ingest.osm.rings import Member, assemble_area
-from scenery_build.ingest.osm.tags import Classifier, LayerSelection, Shape
+from scenery_build.ingest.osm.tags import LayerSelection, OsmShape, TagClassifier
 from scenery_build.ingest.report import Notes
 from scenery_build.model.features import OsmEditions
 from scenery_build.runtime.forks import results_of_forks
@@ -59,7 +59,7 @@ class MultipolygonMembers:
 
 
 class Multipolygons:
-    def __init__(self, database: sqlite3.Connection, classifier: Classifier) -> None:
+    def __init__(self, database: sqlite3.Connection, classifier: TagClassifier) -> None:
         self._database, self._classifier = database, classifier
         self._ways: list[Ints] = []
         self._ways_by_surface: dict[str, list[Ints]] = defaultdict(list)
@@ -75,7 +75,7 @@ class Multipolygons:
         """Keeps those that a rule asks for, and returns the editions of the others."""
         members_of = functools.cache(relations.member_ways)
         by_surface, wanted = defaultdict[str, list[int]](list), set()
-        for selection in self._classifier.select(Shape.AREA, tag_table(relations.tags, self._classifier.keys)):
+        for selection in self._classifier.select(OsmShape.AREA, tag_table(relations.tags, self._classifier.keys)):
             # What fills a courtyard is a building of its own, whereas a hole tagged as water is still a hole.
             with_holes = "material" in selection.layer.attributes
             for row, surface in zip(selection.objects.tolist(), _surfaces(selection), strict=True):
@@ -137,7 +137,7 @@ class Multipolygons:
         areas = np.array([assemble_area(each.ways, key, notes) for each, key in zip(batch, keys, strict=True)], object)
         versions, found = np.array([each.version for each in batch]), list[SpatialRows]()
         tags = tag_table([each.tags for each in batch], self._classifier.keys)
-        for selection in self._classifier.select(Shape.AREA, tags):
+        for selection in self._classifier.select(OsmShape.AREA, tags):
             rows = selection.objects
             found += feature_rows(selection.features(areas[rows], keys[rows].tolist(), versions[rows]))
         return found, notes

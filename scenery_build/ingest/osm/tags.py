@@ -24,7 +24,7 @@ _REMEMBERED = 2**16
 _NO = frozenset({"", "no", "false", "0"})
 
 
-class Shape(IntEnum):
+class OsmShape(IntEnum):
     """By its number of dimensions."""
 
     POINT = 0
@@ -78,11 +78,11 @@ class LayerSelection(NamedTuple):
         return Features.joined(parts)
 
 
-class Classifier:
+class TagClassifier:
     def __init__(self, rules: Rules) -> None:
-        self.rules = {Shape.POINT: rules.points, Shape.LINE: rules.lines, Shape.AREA: rules.areas}
+        self.rules = {OsmShape.POINT: rules.points, OsmShape.LINE: rules.lines, OsmShape.AREA: rules.areas}
         self._attribute_tags = rules.attributes
-        self._rules_of_key: dict[tuple[Shape, str], list[int]] = defaultdict(list)
+        self._rules_of_key: dict[tuple[OsmShape, str], list[int]] = defaultdict(list)
         self._rule_keys: set[str] = set()
         for shape, own in self.rules.items():
             for number, rule in enumerate(own):
@@ -94,7 +94,7 @@ class Classifier:
         self._rules_for = functools.lru_cache(_REMEMBERED)(self._find_rules)
         self._readings_of = functools.lru_cache(_REMEMBERED)(self._read_tag)
 
-    def select(self, shape: Shape, table: TagTable) -> Iterator[LayerSelection]:
+    def select(self, shape: OsmShape, table: TagTable) -> Iterator[LayerSelection]:
         """For each layer that any of the objects belongs in, if it has this shape."""
         by_layer: dict[Layer, dict[int, dict[str, AttributeValue]]] = defaultdict(dict)
         for row, tags in enumerate(table.distinct):
@@ -112,7 +112,7 @@ class Classifier:
             attributes["name"] = np.where(name_given != "", name_given, table.name[objects])
             yield LayerSelection(layer, objects, attributes)
 
-    def _match(self, shape: Shape, tags: Tags) -> list[tuple[Layer, dict[str, AttributeValue]]]:
+    def _match(self, shape: OsmShape, tags: Tags) -> list[tuple[Layer, dict[str, AttributeValue]]]:
         rules = self._rules_for(shape, tuple(tag for tag in tags if tag[0] in self._rule_keys))
         # The first key of an attribute comes last, and so wins.
         readings = (
@@ -121,7 +121,7 @@ class Classifier:
         tagged = {name: value for _, name, value in readings}
         return [(rule.layer, _attributes(rule, kind, tagged)) for rule, kind in rules]
 
-    def _find_rules(self, shape: Shape, pairs: Tags) -> list[tuple[Rule, str]]:
+    def _find_rules(self, shape: OsmShape, pairs: Tags) -> list[tuple[Rule, str]]:
         """Each with the kind that it gives."""
         tags, found = dict(pairs), {}
         for number in sorted({number for key in tags for number in self._rules_of_key.get((shape, key), ())}):
