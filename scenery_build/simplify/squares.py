@@ -17,7 +17,7 @@ from scenery_build.model.rasters import Lattice, Window
 from scenery_build.model.sources import SourceKind
 from scenery_build.settings.quality import Quality
 from scenery_build.simplify.pixels import merge_specks
-from scenery_build.simplify.trace import centre_chords, round_corners, smooth_arcs, trace_arcs
+from scenery_build.simplify.trace import arc_areas, centre_chords, restore_areas, round_corners, smooth_arcs, trace_arcs
 
 # A corner is rounded from at most this many tolerances away, which moves it by about one.
 _CUT_TOLERANCES = 2.0
@@ -116,18 +116,30 @@ class SquareGrid:
             return Borders(np.empty((0, 4)), np.empty((0, 2), np.int64), np.empty((0, 2)))
 
         points, arc, sides = map(np.concatenate, zip(*parts, strict=True))
-        ends = line_ends(arc)
+        traced = (points * self._step + (self.lattice.offset - 0.5)) / self.lattice[:2]
         # An arc starts at a pixel's corner, unless it is a loop that meets no other.
-        is_loop = (points[ends][::2] % 1).sum(axis=1) > 0
-        traced = smooth_arcs((points * self._step + (self.lattice.offset - 0.5)) / self.lattice[:2], arc, is_loop)
-        tolerance_m = max(quality.landcover_tolerance_m, 0.4 * self.pixel_m)
-        keep = kept_in_plan(traced, ends, tolerance_m)
-        lonlat, arc = centre_chords(traced, keep, ends), arc[keep]
-        if quality.landcover_max_turn_deg < 180:
-            reach_m = _CUT_TOLERANCES * tolerance_m
-            lonlat, arc = round_corners(lonlat, arc, is_loop, quality.landcover_max_turn_deg, reach_m)
-        segments, arc = joining(lonlat, arc)
+        is_loop = (points[line_ends(arc)][::2] % 1).sum(axis=1) > 0
+        # Tracing cuts an eighth of a pixel off each of a loop's four outer corners.
+        areas = (arc_areas(points, arc) + 0.5) * self._step**2 / self.lattice.samples_per_square_degree
+        segments, arc = joining(*self._simplify(traced, arc, is_loop, areas, quality))
         return _without_seams(Borders(segments, sides[arc], traced))
+
+    def _simplify(
+        self, lonlat: Floats, arc: Ints, is_loop: Bools, areas: Floats, quality: Quality
+    ) -> tuple[Floats, Ints]:
+        tolerance_m, max_turn_deg = (
+            max(quality.landcover_tolerance_m, 0.4 * self.pixel_m),
+            quality.landcover_max_turn_deg,
+        )
+        lonlat, ends = smooth_arcs(lonlat, arc, is_loop), line_ends(arc)
+        if rounds := max_turn_deg < 180:
+            lonlat = restore_areas(lonlat, arc, is_loop, areas)
+        keep = kept_in_plan(lonlat, ends, tolerance_m)
+        lonlat, arc = centre_chords(lonlat, keep, ends), arc[keep]
+        if rounds:
+            lonlat, arc = round_corners(lonlat, arc, is_loop, max_turn_deg, _CUT_TOLERANCES * tolerance_m)
+            lonlat = restore_areas(lonlat, arc, is_loop, areas)
+        return lonlat, arc
 
     def _whole(self) -> Window:
         columns, rows = self._starts()

@@ -7,10 +7,14 @@ import numpy as np
 from scenery_build.geometry.arrays import Array, Bools, Floats, Ints
 from scenery_build.geometry.geodesy import lon_scales
 from scenery_build.geometry.grid import METRES_PER_DEGREE
+from scenery_build.geometry.thinning import line_ends
 from scenery_build.runtime.kernels import kernel
 
 _SMOOTHING_STEPS, _PULL, _PUSH = 6, 0.63, -0.67
 _ROUNDINGS = 2
+# A loop of more points loses next to no area, and growing it would move its far ends.
+_FEW_POINTS = 16
+_MOST_GROWTH = 8.0  # a lone pixel needs 6
 
 
 @kernel
@@ -117,6 +121,24 @@ def round_corners(
         kept = np.column_stack([sharp & np.append(False, arc[1:] == arc[:-1]), np.ones(len(arc), bool)])
         points, arc = np.stack(cuts, axis=1)[kept], np.repeat(arc, kept.sum(axis=1))
     return points, arc
+
+
+def arc_areas(points: Floats, arc: Ints) -> Floats:
+    """The area that each arc makes with its chord, in the points' units."""
+    x, y = (points - points[line_ends(arc)][::2][arc]).T
+    # Each arc starts at its own origin, so the step from one arc to the next adds nothing.
+    return abs(np.bincount(arc[1:], x[:-1] * y[1:] - x[1:] * y[:-1])) / 2
+
+
+def restore_areas(points: Floats, arc: Ints, is_loop: Bools, areas: Floats) -> Floats:
+    """Each small loop grown about its middle to the area that it should have."""
+    growth = np.minimum(np.sqrt(areas / np.maximum(arc_areas(points, arc), 1e-30)), _MOST_GROWTH)
+    starts = np.flatnonzero(line_ends(arc))[::2]
+    middles = (np.minimum.reduceat(points, starts) + np.maximum.reduceat(points, starts)) / 2
+    return np.asarray(
+        points
+        + (points - middles[arc]) * np.where(is_loop & (np.bincount(arc) < _FEW_POINTS), growth - 1, 0)[arc, None]
+    )
 
 
 def _neighbours(arc: Ints, is_loop: Bools) -> tuple[Ints, Ints]:

@@ -94,7 +94,7 @@ def test_the_finer_of_two_rasters_wins(tmp_path):
     assert list(found) == ["DeciduousForest", "DeciduousForest", "Lake", "DryCrop"]
 
 
-@pytest.mark.parametrize(("per_degree", "side_m"), [(3600, 300), (240, 900)])
+@pytest.mark.parametrize(("per_degree", "side_m"), [(3600, 300), (240, 800)])
 def test_a_square_of_pixels_is_rounded_and_a_speck_merges_away(tmp_path, per_degree, side_m):
     def classes(east, north):
         is_square = np.maximum(abs(east), abs(north)) < side_m / 2
@@ -106,7 +106,7 @@ def test_a_square_of_pixels_is_rounded_and_a_speck_merges_away(tmp_path, per_deg
     outline = shapely.convex_hull(shapely.multipoints(np.column_stack(region.vertices("DryCrop")[:2])))
     sides = np.diff(shapely.get_coordinates(outline), axis=0) @ (1, 1j)
     assert np.degrees(abs(np.angle(sides / np.roll(sides, 1)))).max() < 60
-    assert outline.area == pytest.approx(side_m**2, rel=0.35)
+    assert outline.area == pytest.approx(side_m**2, rel=0.2)
     assert region.material(1500, 1500) == "DeciduousForest"
 
 
