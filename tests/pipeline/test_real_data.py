@@ -25,15 +25,20 @@ def test_oahu(tmp_path):
     project, out = built("oahu", tmp_path), tmp_path / "scenery"
     figures = audit(out, *REGIONS["oahu"].audit_options(shared("data")))
     assert_closed(figures)
-    assert figures["triangles"] <= 1_000_000
-    assert figures["needle_triangles"] <= 100
-    assert figures["dem_error_m"]["rms"] <= 3.6
+    assert figures["triangles"] <= 900_000
+    assert figures["bytes"] <= 12_000_000
+    assert figures["needle_triangles"] == 0
+    assert figures["dem_error_m"]["rms"] <= 3.4
     assert figures["dem_error_free_ground_m"]["p99"] <= 10
-    assert figures["land_cover_agreement"] >= 0.91
+    shown = figures["land_use_shown"]
+    assert min(shown[use] for use in ("golf_course", "industrial", "cemetery", "quarry")) >= 0.85
+    assert shown["beach"] >= 0.7
+    assert figures["sharp_cover_corners_per_km"] <= 3
+    assert figures["land_cover_agreement"] >= 0.82
     assert figures["main_roads_present"] >= 0.998
-    assert figures["road_cross_slope"]["rms"] <= 0.04
-    assert figures["road_cross_slope"]["p99"] <= 0.15
-    assert figures["lake_height_range_m"]["max"] <= 0.1
+    assert figures["road_cross_slope"]["rms"] <= 0.03
+    assert figures["road_cross_slope"]["p99"] <= 0.12
+    assert figures["lake_height_range_m"]["max"] <= 0.01
 
     # Pearl Harbor, beside a cell's border and with part of Honolulu's airport.
     alone = tmp_path / "alone"
