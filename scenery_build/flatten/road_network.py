@@ -21,6 +21,7 @@ class RoadNetwork(NamedTuple):
     """Stations at one place are one node. Nodes are in order of place, and so the same in any sector."""
 
     lonlat: Floats  # of each node
+    meets_distant_way: Bools  # of each node: a way on the ground has a point there, too far off to have stations
     # Of each step from one station to the next, those that are mapped on the ground first:
     ends: Ints  # [step, start or stop]: its nodes
     along_m: Floats  # [step, start or stop]: from the start of its line
@@ -47,11 +48,13 @@ def road_network(lines: Lines, box: Box) -> RoadNetwork:
     in_air = stations_along(lines, is_road & lines.bridge, box.grown_m(BRIDGE_REACH_M), _DECK_STATION_M, fewest_steps=2)
     in_air = in_air._replace(segment=in_air.segment + len(on_ground.segment))
     at = concatenated([on_ground, in_air])
-    _, first, node = np.unique(place_keys(at.lonlat), return_index=True, return_inverse=True)
+    places, first, node = np.unique(place_keys(at.lonlat), return_index=True, return_inverse=True)
+    distant = np.bincount(node[: len(on_ground.line)], minlength=len(places)) == 0
+    distant[distant] = np.isin(places[distant], place_keys(lines.lonlat[(is_road & ~lines.off_ground)[lines.line]]))
     steps = np.flatnonzero(at.segment[1:] == at.segment[:-1])
     pairs = np.column_stack([steps, steps + 1])
     length_m = np.maximum(at.along_m[steps + 1] - at.along_m[steps], 0.1)
     return RoadNetwork(
-        at.lonlat[first], node[pairs], at.along_m[pairs], length_m, at.line[steps], at.segment[steps],
+        at.lonlat[first], distant, node[pairs], at.along_m[pairs], length_m, at.line[steps], at.segment[steps],
         lines.bridge[at.line[steps]], on_ground, node[: len(on_ground.line)],
     )  # fmt: skip

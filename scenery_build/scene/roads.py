@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.flatten.bridges.abutments import bridge_spans
+from scenery_build.flatten.bridges.abutments import with_ends_moved_back
 from scenery_build.flatten.bridges.fit import NO_BRIDGES, FittedBridges, lifted_m, set_down, with_chords_m
+from scenery_build.flatten.bridges.spans import BridgeSpans
 from scenery_build.flatten.canopy import canopy_m
 from scenery_build.flatten.drainage import Drainage
 from scenery_build.flatten.elevation import DemMosaic
@@ -56,8 +57,8 @@ def path_network(
     rules, max_error_m = structure_rules(inputs.settings.structure_tables), inputs.quality.max_error_m
     streams = stream_ribbons(lines, box.grown_m(_STREAM_MARGIN_M), drainage, max_error_m)
     zoned_ground = partial(shaped_ground, elevation, zoned)
-    spans = bridge_spans(lines, road_network(lines, box.grown_m(PATH_MARGIN_M)), zoned_ground)
-    network, ground = spans.roads, zoned_ground(*spans.roads.lonlat.T)
+    network = road_network(lines, box.grown_m(PATH_MARGIN_M))
+    spans, ground = BridgeSpans(lines, network), zoned_ground(*network.lonlat.T)
     # Water and airports have their own heights, and hide no road.
     ground = ground._replace(height_m=ground.height_m - canopy_m(network, ground.height_m) * (1 - ground.levelled))
     if not len(spans.steps):
@@ -65,6 +66,8 @@ def path_network(
         roads, bridges = road_ribbons(lines, network, height_m, max_error_m), NO_BRIDGES
     else:
         height_m = road_heights_m(lines, network, with_chords_m(spans, ground.height_m, elevation.heights_m))
+        spans = with_ends_moved_back(spans, zoned_ground)
+        network = spans.roads
         height_m = lifted_m(spans, height_m, ground, streams.ribbons, rules.bridges)
         roads = road_ribbons(lines, network, height_m, max_error_m)
         with_roads = partial(shaped_ground, elevation, replace(zoned, ribbons=roads.ribbons.with_known_heights()))

@@ -134,10 +134,13 @@ def test_land_that_the_coastline_lacks_gets_no_sea_tile_for_its_bridges(tmp_path
     assert len(region.tiles()) == 1
 
 
-def test_a_long_bridge_is_the_same_whichever_sector_fits_it(tmp_path, monkeypatch):
-    """It crosses a whole degree, and one end lies farther beyond than the sector's margin."""
+@pytest.mark.parametrize(
+    "afar", [(ROAD, LineString([(6500, 0), (6500, 300)])), ({"natural": "water"}, box(6000, -200, 7020, 200))]
+)
+def test_a_long_bridge_is_the_same_whichever_sector_fits_it(tmp_path, monkeypatch, afar):
+    """It crosses a whole degree, and comes down beyond the sector's margin: at a junction, or on a shore."""
     region = Region(tmp_path, 11, 45.06, reach_m=1000)
-    region.dem(lambda east, north: hills(east, north) / 4 + east / 100, box=(10.7, 44.95, 11.3, 45.2))
+    region.dem(lambda east, north: hills(east, north) / 4 + np.maximum(east, 0) / 30, box=(10.7, 44.95, 11.3, 45.2))
     span = {**MOTORWAY, "bridge": "yes"}
     region.draw(
         *bridged(MOTORWAY, (-1500, 0), (-900, 0), (5500, 0), (5500, -1))[:2],
@@ -145,10 +148,11 @@ def test_a_long_bridge_is_the_same_whichever_sector_fits_it(tmp_path, monkeypatc
         (span, LineString([(6500, 0), (7000, 0)])),
         (MOTORWAY, LineString([(7000, 0), (7500, 0)])),
         (ROAD, LineString([(30, -500), (30, 500)])),
+        afar,
     )
     region.built()
     heights = heights_on(triangles(region, "bridges", *ROADWAYS), np.arange(-60, 60, 0.5), 0)
-    assert steepest(heights, 0.5) < 0.12
+    assert abs(np.diff(heights, 2)).max() < 0.03
 
     monkeypatch.setattr(plan, "_SECTOR_VERTICES", 1)
     region.tile(out=tmp_path / "split")

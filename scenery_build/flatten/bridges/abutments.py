@@ -7,7 +7,6 @@ import numpy as np
 
 from scenery_build.flatten.bridges.crossings import Meetings, find_overpasses
 from scenery_build.flatten.bridges.spans import BridgeSpans, GroundAt
-from scenery_build.flatten.road_network import RoadNetwork
 from scenery_build.geometry.arrays import Floats, Ints
 from scenery_build.geometry.nearness import (
     beside_segments,
@@ -18,18 +17,15 @@ from scenery_build.geometry.nearness import (
     unit_vectors,
 )
 from scenery_build.model.roadways import LONGEST_STEP_M
-from scenery_build.simplify.lines import Lines
 
 _MOST_STEPS_BACK = 3
 # An end is kept clear of the ways that its bridge crosses within this far along it, and by this much.
 _CROSSED_WITHIN_M, _VERGE_M = 100.0, 1.0
 
 
-def bridge_spans(lines: Lines, roads: RoadNetwork, ground: GroundAt) -> BridgeSpans:
-    """The bridges of a network, with as many steps of their approaches taken into the air as that needs."""
-    spans = BridgeSpans(lines, roads)
-    if not len(spans.steps):
-        return spans
+def with_ends_moved_back(spans: BridgeSpans, ground: GroundAt) -> BridgeSpans:
+    """The same bridges, with as many steps of their approaches taken into the air as that needs."""
+    lines, roads = spans.lines, spans.roads
     step, start, stop = _approaches(spans)
     at, half_width_m = roads.lonlat[start], lines.width_m[roads.line[step], None] / 2
     leftward_deg = left_of(unit_vectors(offsets_m(at, roads.lonlat[stop]))) * half_width_m / metres_per_degree(at)

@@ -37,7 +37,8 @@ NO_BRIDGES = FittedBridges(Decks(), NO_RIBBONS, np.empty((0, 4)), NO_RIBBONS)
 def with_chords_m(spans: BridgeSpans, ground_m: Floats, dem: HeightsAt) -> Floats:
     """The ground at each node, but for those in the air, which lie straight between their bridge's ends.
 
-    That reads the DEM alone, since an end may lie beyond where the sector knows what shapes the ground.
+    It takes the ends as they are mapped and reads the DEM alone, since one may lie beyond where the sector knows what
+    shapes the ground.
     """
     chord_m = spans.interpolate(dem(*spans.roads.lonlat[spans.ends].T), ground_m, BRIDGE_REACH_M)
     return np.where(spans.is_end | spans.on_ground, ground_m, chord_m)
@@ -50,11 +51,7 @@ def lifted_m(spans: BridgeSpans, height_m: Floats, ground: Heights, streams: Rib
 
 
 def set_down(
-    spans: BridgeSpans,
-    height_m: Floats,
-    ground: GroundAt,
-    streams: Ribbons,
-    max_error_m: float,
+    spans: BridgeSpans, height_m: Floats, ground: GroundAt, streams: Ribbons, max_error_m: float
 ) -> tuple[Floats, FittedBridges]:
     """The nodes' heights once the decks meet `ground`, which the roads have shaped; and the decks with heights."""
     corners = lay_decks(spans, height_m).corners
@@ -73,11 +70,10 @@ def set_down(
     centres = np.dstack([spans.roads.lonlat[nodes], beds.height_m])
     half_width_m = spans.lines.width_m[spans.roads.line[spans.steps]] / 2
     ribbons = Ribbons.between(centres[:, 0], centres[:, 1], half_width_m, Precedence.BED)
+    shaped_m = np.where(beds.is_shaped[:, None, None], beds.height_m[..., None], under.height_m)
     return height_m, FittedBridges(
         rows_of(decks, known),
         ribbons.take(beds.is_shaped & known),
-        bed_edges(
-            spans, decks, np.where(beds.is_shaped[:, None, None], beds.height_m[..., None], under.height_m), is_low
-        ),
+        bed_edges(spans, decks, shaped_m, is_low),
         ribbons.take(np.isin(spans.steps, crossings.step[drowned])),
     )

@@ -14,7 +14,7 @@ from scenery_build.mesh.texture import PERIOD_KM, terrain_uv
 from scenery_build.model.mesh import Bin, LightGroup, Part
 
 # Pavement's textures have no size of their own. Every other material is textured as the terrain is.
-_PAVEMENT_PREFIXES, _PAVEMENT_REPEAT_M = ("pa_", "pc_"), 5.0
+_UNSIZED_PREFIXES, _PAVEMENT_REPEAT_M = ("pa_", "pc_"), 5.0
 # The ground's materials have next to no ambient light, and a true wall is black at noon. So normals lean this far up.
 _SKYLIGHT = 0.9
 _CARRIER_MATERIAL = "pc_tiedown"
@@ -59,7 +59,7 @@ def solid(name: str, bucket: Bucket, faces: Sequence[Faces]) -> tuple[Part, ...]
         normal = unit_vectors(np.cross(ecef_m[:, 2] - ecef_m[:, 0], ecef_m[:, -1] - ecef_m[:, 1]))
         positions_m.append(ecef_m.reshape(-1, 3))
         normals.append(np.repeat(unit_vectors(normal + _SKYLIGHT * up), sides, axis=0))
-        if material.startswith(_PAVEMENT_PREFIXES):
+        if material.startswith(_UNSIZED_PREFIXES):
             uv.append(_pavement_uv(bucket, ecef_m, normal))
         else:
             uv.append(_road_uv(bucket, corners.reshape(-1, 3)))
