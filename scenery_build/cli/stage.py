@@ -6,6 +6,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from scenery_build.store import Store
 
 log = logging.getLogger(__name__)
-_LISTED_REPAIRS = 20
 
 
 @dataclass(frozen=True)
@@ -91,11 +91,12 @@ def running(context: Context, store: "Store", stage: StageOptions, no_objects: b
 
 
 def _log_repairs(report: "RunReport") -> None:
-    """The rarest kinds first, so that hundreds of one kind cannot hide another."""
-    new = sorted(report.new_repairs(), key=lambda repair: (report.repair_counts[repair.code], repair))
-    listed = new[:_LISTED_REPAIRS]
-    for level, repairs in ((logging.WARNING, listed), (logging.DEBUG, sorted({*report.repairs} - {*listed}))):
-        for code, where, detail, _ in repairs:
-            log.log(level, "%s at %s: %s", code, where, detail)
-    if len(new) > _LISTED_REPAIRS:
-        log.warning("... and %d more; -v or --report lists them all.", len(new) - _LISTED_REPAIRS)
+    """One line for each kind that this run made, so that hundreds of one cannot hide another. -v lists them all."""
+    if log.isEnabledFor(logging.DEBUG):
+        for code, where, detail, _ in sorted(report.repairs):
+            log.debug("%s at %s: %s", code, where, detail)
+        return
+    for code, repairs in groupby(sorted(report.new_repairs()), lambda repair: repair.code):
+        first, *others = repairs
+        more = f" (and {len(others):,} more of this kind; -v or --report lists them)" if others else ""
+        log.warning("%s at %s: %s%s", code, first.where, first.detail, more)

@@ -266,3 +266,11 @@ def test_beside_the_antimeridian_and_near_a_pole(tmp_path, lon, lat):
     drawn = Drawn(region)
     assert [drawn.top_m(east, 1) - region.height(east, 1) for east in (-60, 60)] == approx([30, 40], abs=0.3)
     assert Polygon(drawn.boxes[0]).symmetric_difference(box(200, 0, 212, 8)).area < 4
+
+
+def test_repairs_of_one_kind_share_a_line_unless_the_list_is_asked_for(tmp_path):
+    region = town(tmp_path, *(hall(100 * n, height=0) for n in range(3)), (HOUSE, box(0, 100, 0.5, 100.5)))
+    heights, outline = [line for line in region.built().stderr.splitlines() if line.startswith("building-")]
+    assert heights.startswith("building-height at way/1: height=0") and "2 more of this kind; -v" in heights
+    assert outline.startswith("building-outline at way/4") and "more" not in outline
+    assert run("-v", *region.arguments()).stderr.count("building-height at") == 3
