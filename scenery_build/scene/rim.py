@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 
+from scenery_build.flatten.elevation import DemMosaic
 from scenery_build.flatten.rim_blend import BLEND_M, RimProfile, pull_of_rim
 from scenery_build.flatten.underlay import HALO_M, Underlay
 from scenery_build.geometry.arrays import Bools, Floats
@@ -54,6 +55,12 @@ def gather_rim(inputs: Inputs, bucket: Bucket, natural_m: HeightsAt) -> Rim | No
         [RimProfile.of(join, bucket.box, natural_m) for join in joins],
         list(map(Underlay, airports.name, airports.geometry, airports.content)),
     )
+
+
+def lifts_by_rim_m(inputs: Inputs, bucket: Bucket, lonlat: Floats) -> Floats:
+    """Return how far the blend raises the roads at places (n, 2) in or just outside a bucket; 0 away from the rim."""
+    rim = gather_rim(inputs, bucket, DemMosaic(inputs).heights_m)
+    return pull_of_rim(rim.profiles if rim else [], *lonlat.T).lift_m.round(3)
 
 
 class MatchedGround:

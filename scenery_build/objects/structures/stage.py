@@ -33,6 +33,7 @@ from scenery_build.objects.structures.cables import (
 from scenery_build.objects.structures.jetties import JettySources, build_jetties
 from scenery_build.objects.structures.lamps import LampSources, build_lamps
 from scenery_build.objects.structures.obstacles import ObstacleSources, build_obstacles, obstacle_sites
+from scenery_build.scene.rim import lifts_by_rim_m
 from scenery_build.scene.sector import sector_scene
 from scenery_build.settings.fixtures import FixtureTable, fixture_table
 from scenery_build.settings.objects import ObjectSettings
@@ -60,7 +61,7 @@ def gather_structures(inputs: Inputs, bucket: Bucket, covered: Geometries) -> St
     rules, settings = structure_rules(inputs.settings.structure_tables), inputs.settings.object_rules
     scene = inputs.piece(sector_scene, inputs.sector_of(bucket))
     sources = StructureSources(
-        _bridges(scene.decks, bucket.box, rules, settings),
+        _bridges(inputs, scene.decks, bucket, rules, settings),
         _lamps(scene.lamps, bucket.box, rules, settings),
         _jetties(inputs.features([Layer.PIER], bucket.box), bucket.box, rules, settings),
         *_obstacles_and_cables(inputs, bucket.box, covered, rules, settings),
@@ -86,11 +87,18 @@ def _is_kept(settings: ObjectSettings, keys: Array, lonlat: Floats) -> Bools:
     return ~is_left_out(settings, keys, shapely.points(lonlat[:, :2]))
 
 
-def _bridges(decks: Decks, box: Box, rules: StructureRules, settings: ObjectSettings) -> BridgeSources | None:
-    decks = decks.within(box.grown_m(DECK_MARGIN_M))
+def _bridges(
+    inputs: Inputs, decks: Decks, bucket: Bucket, rules: StructureRules, settings: ObjectSettings
+) -> BridgeSources | None:
+    decks = decks.within(bucket.box.grown_m(DECK_MARGIN_M))
     decks = rows_of(decks, _is_kept(settings, decks.key, decks.middles))
-    is_own = is_within(decks.middles, box)
-    return BridgeSources(decks, is_own, rules.bridges) if is_own.any() else None
+    is_own = is_within(decks.middles, bucket.box)
+    if not is_own.any():
+        return None
+    # Near other scenery the roads are bent to meet it, and their bridges go with them.
+    corners = decks.corners.copy()
+    corners[..., 2] += lifts_by_rim_m(inputs, bucket, corners.mean(axis=2).reshape(-1, 3)[:, :2]).reshape(-1, 2, 1)
+    return BridgeSources(decks._replace(corners=corners), is_own, rules.bridges)
 
 
 def _lamps(sites: LampSites, box: Box, rules: StructureRules, settings: ObjectSettings) -> LampSources | None:
