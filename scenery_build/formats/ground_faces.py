@@ -81,13 +81,16 @@ class GroundFaces(NamedTuple):
         return TriangleLocator(bucket, local_m, self.triangles, math.isqrt(len(self.triangles)))
 
     def open_edges(self, triangles: Ints) -> tuple[Ints, Ints]:
-        """Among these rows of triangles, the edges that only one has: their vertices (n, 2), and that one's row."""
+        """Among these rows of triangles, the edges with ground on one side only: their vertices (n, 2), and a row.
+
+        An edge is closed by one that runs the other way, not by a second use: TerraGear leaves triangles that overlap.
+        """
         vertices, corners = np.unique(self.triangles[triangles], return_inverse=True)
         _, first, place = np.unique(self.positions_m[vertices].round(3), axis=0, return_index=True, return_inverse=True)
         welded = vertices[first][place.ravel()][corners.reshape(-1, 3)]
-        edges = np.sort(welded[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
-        _, rows, uses = np.unique(edges[:, 0] << 32 | edges[:, 1], return_index=True, return_counts=True)
-        rows = rows[(uses == 1) & (edges[rows, 0] != edges[rows, 1])]
+        edges = welded[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+        forward, rows = np.unique(edges[:, 0] << 32 | edges[:, 1], return_index=True)
+        rows = rows[~np.isin(forward, edges[:, 1] << 32 | edges[:, 0])]
         return edges[rows], triangles[rows // 3]
 
     def outline(self, bucket: Bucket, lon: Floats) -> shapely.Geometry:

@@ -1,6 +1,7 @@
 """Our rim takes the other scenery's vertices, and our ground, water and roads blend to them."""
 
 import shutil
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from shapely import LineString, Point, box
 
 from scenery_build import open_scenery
 from scenery_build.flatten.rim_blend import BLEND_M, RimProfile, pull_of_rim
+from scenery_build.geometry.geodesy import to_geodetic
 from scenery_build.geometry.grid import Box, Bucket
 from scenery_build.geometry.sides import SharedSide
 from scenery_build.model.joins import Join
@@ -88,6 +90,24 @@ def test_a_road_stays_level_across_and_the_ground_beyond_the_blend_stays_put(tmp
     assert heights[-1] == pytest.approx(340, abs=1)
     assert abs(np.diff(heights)).max() / 2 < 0.15
     assert abs(region.height(east, east * 0 + 2) - region.height(east, east * 0 - 2)).max() < 0.3
+
+
+def test_a_bridge_within_the_blend_rises_with_its_road(tmp_path):
+    region, ours = Region(tmp_path, 10.25, 45.06), Bucket(10, 45)
+    region.dem(300, per_degree=600)
+    stops = [(-1500, 0), (-300, 0), (-240, 0), (1500, 0)]
+    region.draw(
+        *(
+            (ROAD | {"bridge": span}, LineString(ends))
+            for span, ends in zip(("no", "yes", "no"), pairwise(stops), strict=True)
+        )
+    )
+    region.tile("--match", their_scenery(tmp_path / "theirs", [Bucket(10.25, 45)], 340.0), bounds=ours.box)
+    tile = open_scenery(region.out).tile(ours)
+    solids = tile.solids()
+    lon, _, deck_m = to_geodetic(tile.origin_m + solids.positions_m[np.unique(solids.bins["Road"])] @ tile.axes)
+    assert deck_m.min() > 315
+    assert deck_m[[lon.argmin(), lon.argmax()]] == pytest.approx(region.height([-300, -240], [0, 0]), abs=0.3)
 
 
 @pytest.mark.parametrize("sea", ["a tile of one long edge", "no tile"])
@@ -199,3 +219,15 @@ def test_their_vertices_a_few_centimetres_from_a_corner_are_all_taken_and_turn_n
     theirs = disown(write_scenery(tmp_path / "theirs", *meshes))
     built_on(region, theirs, ours)
     assert_same_border_vertices(region.out, theirs, [ours])
+
+
+def test_iceland_triangles_that_overlap_in_their_tile_keep_their_vertices_on_the_rim(tmp_path):
+    region, ours, meshes = Region(tmp_path), Bucket(10, 45), []
+    region.dem(300, per_degree=120)
+    for bucket in around(ours):
+        lon, lat, triangles = lattice(bucket.box, 7, 11)
+        twice = np.vstack([triangles, np.roll(triangles, 1, axis=1)])
+        meshes.append(BucketMesh(bucket, (part_of(lon, lat, rolling(lon, lat), twice, "Scrub"),), 0.0))
+    region.tile("--match", disown(write_scenery(tmp_path / "doubled", *meshes)), bounds=ours.box)
+    plain = [grid_mesh(bucket, rolling, "Scrub", 7, 11) for bucket in around(ours)]
+    assert_same_border_vertices(region.out, disown(write_scenery(tmp_path / "plain", *plain)), [ours])
