@@ -18,7 +18,8 @@ class BucketSummary(msgspec.Struct, frozen=True, omit_defaults=True):
     """What a stage has to say of one bucket."""
 
     triangles: int = 0  # of the ground
-    error_m: float = 0.0  # the mesh's largest distance from the shaped ground
+    # The mesh's largest distance from the shaped ground. msgspec would write a default of 0.0 that came from a worker.
+    error_m: float | None = None
     counts: dict[str, int] = {}  # by a plural, such as "buildings"
     repairs: list[Repair] = []
     omissions: tuple[str, ...] = ()  # what was given up to the triangle budget, in words

@@ -62,8 +62,8 @@ class RunReport:
         if is_new:
             self._is_new |= dict.fromkeys(self._waiting.pop(bucket, ()), True)
         self.counts["triangles"] += summary.triangles
-        self.max_error_m = max(self.max_error_m, summary.error_m)
-        if summary.error_m > error_bound_m + 0.1:
+        self.max_error_m = max(self.max_error_m, summary.error_m or 0.0)
+        if summary.error_m and summary.error_m > error_bound_m + 0.1:
             self.over_budget[bucket] = summary.error_m
         if summary.omissions:
             self.omissions[bucket] = summary.omissions
