@@ -9,14 +9,16 @@ from scenery_build.mesh.border import INNER_LATTICE, border_ring, facing_open_se
 from scenery_build.mesh.budget import Arrangement, fit_outlines
 from scenery_build.mesh.cut import cut_edges
 from scenery_build.mesh.drape import drape_segments
+from scenery_build.mesh.faces import outline_graph
 from scenery_build.mesh.globe import on_globe
+from scenery_build.mesh.labels import flood_labels
 from scenery_build.mesh.parts import parts_of
 from scenery_build.mesh.posts import posts_of, require_elevation
 from scenery_build.mesh.refine import refine_mesh
-from scenery_build.mesh.regions import Triangulation, flood_labels, triangulate
 from scenery_build.mesh.rim import take_rim_vertices
 from scenery_build.mesh.snap import snap_round
 from scenery_build.mesh.snap_grid import SIDE, SnapGrid
+from scenery_build.mesh.triangulation import Triangulation, triangulate
 from scenery_build.model.mesh import SEA_MATERIAL, STILL_WATER, BucketMesh
 from scenery_build.model.scene import NO_LABEL, BucketScene, Heights, ShapedGround
 from scenery_build.settings.quality import Quality
@@ -77,12 +79,12 @@ def _triangulate_outlines(
     lone = np.concatenate([np.floor(INNER_LATTICE * (1, grid.top / SIDE)), grid.inner_points(scene.anchors)])
     lone = np.concatenate([lone, lone], axis=1)
     if not (len(parts) or scene.landless):
-        mesh = triangulate(ring, lone, grid.aspect)
+        mesh = triangulate(outline_graph(ring, lone), grid.aspect)
         label = np.flatnonzero(inside.winding > 0).max(initial=0)
         return mesh, np.full(len(mesh.corners), appearance_of_label[label]), []
 
     segments, source, sides = _snap(grid, parts, scene.edges.sides[inside.source[part_source]], lone, ring)
-    arrangement = Arrangement(triangulate(ring, segments, grid.aspect), segments, source, sides, inside.winding)
+    arrangement = Arrangement(outline_graph(ring, segments), segments, source, sides, inside.winding)
     visible = fit_outlines(grid, arrangement, scene.labels, appearance_of_label, max_triangles)
 
     segments = visible.segments
@@ -91,10 +93,10 @@ def _triangulate_outlines(
     for sea in scene.landless:
         ring = facing_open_sea(grid, ring, sea, ground, segments.reshape(-1, 2))
     segments, _, sides = _snap(grid, segments, visible.sides, lone, ring, visible.straightened)
-    mesh = triangulate(ring, segments, grid.aspect)
+    mesh = triangulate(outline_graph(ring, segments), grid.aspect)
     winding = np.zeros(appearance_of_label.max() + 1, np.int64)
     winding[visible.corner_appearance] = 1
-    return mesh, flood_labels(mesh, sides, winding), visible.omissions
+    return mesh, flood_labels(mesh.as_faces(), sides, winding), visible.omissions
 
 
 def _snap(

@@ -6,7 +6,7 @@ from scenery_build.geometry.arrays import Bools, Floats, Ints
 from scenery_build.geometry.grid import METRES_PER_DEGREE
 from scenery_build.geometry.segments import joining
 from scenery_build.geometry.thinning import kept_in_profile, line_ends, stations
-from scenery_build.mesh.snap_grid import SIDE, UNIT_M, SnapGrid
+from scenery_build.mesh.snap_grid import SIDE, SnapGrid
 from scenery_build.model.scene import ShapedGround
 
 LONGEST_EDGE_M = 3_500.0
@@ -16,7 +16,7 @@ def drape_segments(
     grid: SnapGrid, segments: Floats, follows_ground: Bools, ground: ShapedGround, max_error_m: float
 ) -> tuple[Floats, Ints]:
     """The shorter segments, on the grid, and the segment that each came from."""
-    length_m = np.hypot((segments[:, 2] - segments[:, 0]) * grid.x_unit_m, (segments[:, 3] - segments[:, 1]) * UNIT_M)
+    length_m = grid.lengths_m(segments)
     finest = max((lattice.per_lat_degree for lattice in ground.lattices), default=1)
     spacing_m = min(METRES_PER_DEGREE / finest, LONGEST_EDGE_M)
     spans = np.ceil(length_m / LONGEST_EDGE_M).astype(np.int64)

@@ -6,8 +6,8 @@ import numpy as np
 
 from scenery_build.errors import MissingElevationError
 from scenery_build.geometry.arrays import Bools, Floats, Ints
-from scenery_build.mesh.regions import Triangulation
 from scenery_build.mesh.snap_grid import SnapGrid
+from scenery_build.mesh.triangulation import Triangulation
 from scenery_build.model.scene import UNITS_PER_DEGREE, ShapedGround
 
 # Few enough to stay in the processor's cache.

@@ -11,8 +11,8 @@ from scenery_build.geometry.arrays import Bools, Floats, Ints
 from scenery_build.geometry.geodesy import SEMI_MAJOR_M
 from scenery_build.mesh.insertion import APPEARANCE, COLUMNS, FIXED, NEIGHBOUR, insert
 from scenery_build.mesh.posts import DemPosts
-from scenery_build.mesh.regions import Triangulation
 from scenery_build.mesh.snap_grid import SIDE, UNIT_M, SnapGrid
+from scenery_build.mesh.triangulation import Triangulation
 from scenery_build.runtime.kernels import kernel
 
 

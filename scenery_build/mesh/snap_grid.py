@@ -62,6 +62,11 @@ class SnapGrid:
     def lat(self, y: Floats) -> Floats:
         return (self.south + y) / UNITS_PER_DEGREE
 
+    def lengths_m(self, segments: Floats) -> Floats:
+        """Of segments on the grid."""
+        east_m, north_m = (segments[:, 2] - segments[:, 0]) * self.x_unit_m, (segments[:, 3] - segments[:, 1]) * UNIT_M
+        return np.sqrt(east_m * east_m + north_m * north_m)
+
     def lonlat(self, points: Floats) -> tuple[Floats, Floats]:
         """The degrees of (n, 2) points on the grid."""
         return self.lon(points[:, 0]), self.lat(points[:, 1])

@@ -1,12 +1,12 @@
 """Merges the specks and slivers of land cover that are left where outlines of different sources cross."""
 
 import math
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from scenery_build.geometry.arrays import Floats, Ints
-from scenery_build.mesh.regions import Triangulation
-from scenery_build.mesh.snap import turn
+from scenery_build.mesh.faces import Faces
 from scenery_build.mesh.snap_grid import UNIT_M, SnapGrid
 from scenery_build.runtime.kernels import kernel
 
@@ -14,45 +14,47 @@ from scenery_build.runtime.kernels import kernel
 _SLIVER_SHARE = 0.16
 
 
-def merge_slivers(grid: SnapGrid, mesh: Triangulation, appearance: Ints, min_area_m2: Floats) -> tuple[Ints, int]:
-    """Each triangle's appearance after merging, and how many regions were merged.
+class FaceSizes(NamedTuple):
+    area_m2: Floats  # of each face
+    length_m: Floats  # of each segment
 
-    `min_area_m2` is of each triangle; NaN for what is not land cover. A region that is too small or too thin joins
-    the larger land cover that it borders most. One on the bucket's border stays, since it may be large beyond.
-    """
-    return _merge(*mesh[:3], appearance, min_area_m2, grid.x_unit_m)
+    @classmethod
+    def of(cls, grid: SnapGrid, area: Floats, segments: Floats) -> Self:
+        """From the same in grid steps."""
+        return cls(area * (grid.x_unit_m * UNIT_M), grid.lengths_m(segments))
 
 
 @kernel
-def _merge(
-    points: Floats, corners: Ints, neighbours: Ints, appearance: Ints, min_area_m2: Floats, x_unit_m: float
-) -> tuple[Ints, int]:
-    # Flood each region of one appearance. Its triangles end up side by side in `members`.
-    count = len(corners)
-    region, members, starts = np.full(count, -1, np.int32), np.empty(count, np.int32), np.zeros(count + 1, np.int32)
-    area_m2, is_speck, regions, size = np.empty(count), np.empty(count, np.bool_), 0, 0
+def merge_slivers(faces: Faces, sizes: FaceSizes, appearance: Ints, min_area_m2: Floats) -> tuple[Ints, int]:
+    """Each face's appearance after merging, and how many regions were merged.
+
+    `min_area_m2` is of each face; NaN for what is not land cover. A region that is too small or too thin joins the
+    larger land cover that it borders most. One on the bucket's border stays, since it may be large beyond.
+    """
+    # Flood each region of one appearance. Its faces end up side by side in `members`.
+    count, offsets, across = len(appearance), faces.offsets, faces.across
+    region, members = np.full(count, -1, np.int32), np.empty(count, np.int32)
+    starts, is_speck = np.full(count + 1, 0, np.int32), np.empty(count, np.bool_)
+    area_m2, regions, size = np.empty(count), 0, 0
     for seed in range(count):
         if region[seed] >= 0 or math.isnan(min_area_m2[seed]):
             continue
-        done, doubled_area, rim_m, least_m2 = size, 0.0, 0.0, math.inf
+        done, own_m2, rim_m, least_m2 = size, 0.0, 0.0, math.inf
         region[seed], members[size] = regions, seed
         size += 1
         while done < size:
-            triangle = members[done]
+            face = members[done]
             done += 1
-            a, b, c = corners[triangle, 0], corners[triangle, 1], corners[triangle, 2]
-            doubled_area += turn(points[a, 0], points[a, 1], points[b, 0], points[b, 1], points[c, 0], points[c, 1])
-            least_m2 = min(least_m2, min_area_m2[triangle])
-            for k in range(3):
-                other = neighbours[triangle, k]
+            own_m2, least_m2 = own_m2 + sizes.area_m2[face], min(least_m2, min_area_m2[face])
+            for edge in range(offsets[face], offsets[face + 1]):
+                other = across[edge]
                 if other < 0:
                     least_m2 = 0.0
-                elif appearance[other] != appearance[triangle] or math.isnan(min_area_m2[other]):
-                    rim_m += _edge_m(points, corners, triangle, k, x_unit_m)
+                elif appearance[other] != appearance[face] or math.isnan(min_area_m2[other]):
+                    rim_m += sizes.length_m[faces.first_link[edge] >> 1]
                 elif region[other] < 0:
                     region[other], members[size] = regions, other
                     size += 1
-        own_m2 = doubled_area / 2 * x_unit_m * UNIT_M
         is_speck[regions] = own_m2 < least_m2 or 2 * own_m2 < _SLIVER_SHARE * math.sqrt(least_m2) * rim_m
         area_m2[regions], starts[regions + 1] = own_m2, size
         regions += 1
@@ -61,15 +63,15 @@ def _merge(
     host, contact_m = np.full(regions, -1, np.int32), np.zeros(regions)
     for own in range(regions):
         for tallying in range(2 * is_speck[own], 0, -1):
-            for triangle in members[starts[own] : starts[own + 1]]:
-                for k in range(3):
-                    other = region[neighbours[triangle, k]]
+            for face in members[starts[own] : starts[own + 1]]:
+                for edge in range(offsets[face], offsets[face + 1]):
+                    other = region[across[edge]]
                     if other < 0 or (is_speck[other] and area_m2[other] <= area_m2[own]):
                         continue
                     if tallying == 1:
                         contact_m[other] = 0.0
                         continue
-                    contact_m[other] += _edge_m(points, corners, triangle, k, x_unit_m)
+                    contact_m[other] += sizes.length_m[faces.first_link[edge] >> 1]
                     if host[own] < 0 or contact_m[other] > contact_m[host[own]]:
                         host[own] = other
 
@@ -79,12 +81,6 @@ def _merge(
         while host[last] >= 0:
             last = host[last]
         merges += last != own
-        for triangle in members[starts[own] : starts[own + (last != own)]]:
-            merged[triangle] = appearance[members[starts[last]]]
+        for face in members[starts[own] : starts[own + (last != own)]]:
+            merged[face] = appearance[members[starts[last]]]
     return merged, merges
-
-
-@kernel
-def _edge_m(points: Floats, corners: Ints, triangle: int, k: int, x_unit_m: float) -> float:
-    a, b = corners[triangle, k], corners[triangle, (k + 1) % 3]
-    return math.sqrt(((points[b, 0] - points[a, 0]) * x_unit_m) ** 2 + ((points[b, 1] - points[a, 1]) * UNIT_M) ** 2)

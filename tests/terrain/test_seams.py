@@ -75,14 +75,23 @@ def test_where_one_bucket_borders_two_both_sides_have_the_same_vertices_and_norm
     assert normals == pytest.approx(np.concatenate([west_normals, east_normals[1:]]), abs=0.015)  # stored as bytes
 
 
-def test_a_road_ending_on_a_forests_edge_and_a_runway_over_a_corner_leave_no_open_edge(tmp_path):
+@pytest.fixture
+def crowded_corner(tmp_path):
     region = Region(tmp_path, 11, 45)
     region.dem(lambda east, north: 100 + east / 300)
     region.draw(({"landuse": "forest"}, box(500, 900, 1500, 1900)), (ROAD, LineString([(-900, 1400), (500, 1400)])))
     region.runway((-900, -300), (900, 300), 328)
-    region.built()
-    assert len(list(region.out.glob("Terrain/*/*/XTST-*.btg.gz"))) == 4
-    figures = audit(region.out)
+    region.tile()
+    return region
+
+
+def test_a_road_ending_on_a_forests_edge_and_a_runway_over_a_corner_leave_no_open_edge(crowded_corner):
+    crowded_corner.verify()
+    assert len(list(crowded_corner.out.glob("Terrain/*/*/XTST-*.btg.gz"))) == 4
+
+
+def test_the_independent_audit_finds_none_there_either(crowded_corner):
+    figures = audit(crowded_corner.out)
     assert (figures["open_edges"], figures["flipped_triangles"], figures["area_covered"]) == (0, 0, 1)
 
 
