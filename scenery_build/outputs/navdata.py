@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
-from pathlib import PurePosixPath
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from scenery_build.geometry.grid import Bucket, Quad
 from scenery_build.model.features import Layer
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.records import MERGE_REACH_DEG
+from scenery_build.outputs.own_files import airport_of
 from scenery_build.outputs.places import lies_in, surroundings
 from scenery_build.outputs.writer import OutputWriter, Product, QuadContents
 
@@ -63,7 +63,7 @@ def _files(contents: QuadContents, inputs: Inputs) -> dict[str, bytes]:
 def _without_files_of_namesakes(files: dict[str, bytes], quad: Quad, inputs: Inputs) -> dict[str, bytes]:
     """Files in `Airports/` are named by identifier alone. Of two airports that share one, FlightGear keeps the one
     whose quad comes first by name, so the files are that one's."""
-    ident_of = {path: PurePosixPath(path).name.partition(".")[0] for path in files if path.startswith("Airports/")}
+    ident_of = {path: ident for path in files if (ident := airport_of(path))}
     near = quad.box.grown(MERGE_REACH_DEG, MERGE_REACH_DEG)
     quads_of = defaultdict(set)
     for ident, place in inputs.airport_positions(set(ident_of.values())) if ident_of else ():

@@ -13,6 +13,11 @@ def may_be_makers(path: str) -> bool:
     return path.startswith("Airports/") and path.endswith(_KINDS)
 
 
+def airport_of(path: str) -> str:
+    """Return the identifier of the airport that a file under `Airports/` describes; "" for any other path."""
+    return path.rpartition("/")[2].partition(".")[0] if path.startswith("Airports/") else ""
+
+
 def sign(content: bytes) -> bytes:
     """Return an XML document with a last line that tells whether it has been changed since."""
     body = content.rstrip() + b"\n"

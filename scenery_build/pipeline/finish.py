@@ -8,6 +8,7 @@ from scenery_build.outputs.writer import Product, QuadContents, writer_named
 from scenery_build.pipeline.cache.codec import fingerprint
 from scenery_build.pipeline.cache.run_spec import writer_key_name
 from scenery_build.pipeline.cache.worker_state import worker_state
+from scenery_build.pipeline.namesakes import namesake_refusal
 from scenery_build.pipeline.run import BuildRun
 
 
@@ -24,7 +25,10 @@ def finish_quad(run: BuildRun, folder: QuadFolder, writers: Sequence[str]) -> No
             reader = RecordingReader(worker, writer_key_name(writer), writer_named(writer).settings)
             files = product.make(reader)
             worker.require_same_sources()
-            folder.write_product(name, files, own, reader.stamp())
+            if reason := namesake_refusal(run, folder, files):
+                run.report.errors.append(reason)
+            else:
+                folder.write_product(name, files, own, reader.stamp())
     for name in sorted(record.products.keys() - names):
         folder.remove_product(name)
     record.credits, record.edition = run.credits, run.editions.current(folder.quad)

@@ -13,7 +13,7 @@ from scenery_build.pipeline import steps
 from scenery_build.pipeline.cache.run_spec import writer_key_name
 from scenery_build.pipeline.finish import finish_quad
 from scenery_build.pipeline.messages import BucketRequest, BucketResult, BucketsResult, BucketsTask, Failure
-from scenery_build.pipeline.ownership import is_foreign, refusal
+from scenery_build.pipeline.ownership import refusal
 from scenery_build.pipeline.run import BuildRun
 from scenery_build.pipeline.scope import Scope, TileRequest
 
@@ -28,7 +28,7 @@ class QuadGroup:
         self._writers: dict[Quad, tuple[str, ...]] = {}
         for quad in cells:
             folder = QuadFolder(request.out, quad)
-            if (cells[quad] and not scope.is_widened) or not is_foreign(run, quad, folder.record):
+            if (cells[quad] and not scope.is_widened) or not run.editions.is_foreign(quad, folder.record.edition):
                 # A format that the folder has is kept up to date, asked for or not, so that none is ever stale.
                 wanted = folder.writers_in_use().union(writers_of(request.formats))
                 self._folders[quad], self._writers[quad] = folder, tuple(filter(wanted.__contains__, WRITER_NAMES))

@@ -5,21 +5,16 @@ from collections.abc import Collection, Mapping
 from scenery_build.geometry.grid import Bucket, Quad
 from scenery_build.model.sectors import Sector
 from scenery_build.outputs.folder import QuadFolder
-from scenery_build.outputs.record import QuadRecord, SectorEntry, read_record
+from scenery_build.outputs.record import SectorEntry, read_record
 from scenery_build.pipeline.finish import finish_quad
 from scenery_build.pipeline.run import BuildRun
 from scenery_build.pipeline.scope import TileRequest
 
 
-def is_foreign(run: BuildRun, quad: Quad, record: QuadRecord) -> bool:
-    """Whether another store is known to have built it."""
-    return bool(record.edition) and not run.editions.is_ours(quad, record.edition)
-
-
 def refusal(run: BuildRun, request: TileRequest, folder: QuadFolder, sectors: Mapping[Sector, SectorEntry]) -> str:
     """Why this store may not write to a quad; empty if it may. It takes over another's only by building all of it."""
     quad, record = folder.quad, folder.record
-    if record.edition and not is_foreign(run, quad, record):
+    if record.edition and not run.editions.is_foreign(quad, record.edition):
         return ""
     own = {sector: set(entry.summary.buckets) for sector, entry in sectors.items() if sector.cell.quad == quad}
     for bucket in map(Bucket.from_index, record.buckets):
@@ -41,7 +36,7 @@ def remove_stale_copies(run: BuildRun, request: TileRequest, quads: Collection[Q
         stamps = [entry.stamp for entry in record.sectors.values()]
         stamps += [entry.stamp for entry in record.products.values() if entry.stamp]
         is_current = (record.edition, record.credits) == (run.editions.current(quad), run.credits)
-        if is_foreign(run, quad, record) or (is_current and not any(map(run.coverage.changes, stamps))):
+        if run.editions.is_foreign(quad, record.edition) or (is_current and not any(map(run.coverage.changes, stamps))):
             continue
         run.report.counts["buckets removed"] += len(record.buckets)
         if request.dry_run:

@@ -41,6 +41,20 @@ def test_stores_with_a_quad_each_share_a_folder(tmp_path):
     assert before.items() < contents(first.out).items()
 
 
+@pytest.mark.parametrize("other_lon", [0.06, 20.06])
+def test_a_second_stores_airport_cannot_overwrite_the_files_of_the_firsts_namesake(tmp_path, other_lon):
+    first, second = lone_island(tmp_path / "first", 10.06), lone_island(tmp_path / "second", other_lon)
+    first.tile()
+    before = contents(first.out)
+    for _ in range(2):
+        message = second.tile(out=first.out, status=1).stderr
+        assert "XTST: another store has built an airport of this identifier in e010n40" in message
+        assert before.items() < contents(first.out).items()
+    second.path("scenery.toml").write_text("[airports.sources.of.XTST]\nskip = true\n")
+    run("--config", second.path("scenery.toml"), *second.arguments(out=first.out))
+    assert before.items() < contents(first.out).items()
+
+
 def test_a_new_store_of_the_same_place_takes_the_folder_over(island, make_island):
     island.tile()
     fresh = make_island("fresh")

@@ -21,8 +21,9 @@ class Editions:
     def current(self, quad: Quad) -> str:
         return self._coverage.edition(quad.box.grown(-0.5, -0.5))
 
-    def is_ours(self, quad: Quad, edition: str) -> bool:
-        return edition == self.current(quad) or edition in self._past.get(quad, ())
+    def is_foreign(self, quad: Quad, edition: str) -> bool:
+        """Whether another store is known to have built a quad whose record has this edition."""
+        return bool(edition) and edition != self.current(quad) and edition not in self._past.get(quad, ())
 
     def remember(self, quads: Iterable[Quad]) -> None:
         """Call it before a record is written with the current edition."""
