@@ -39,8 +39,9 @@ def _ground_name(bucket: Bucket) -> str:
 
 
 def _btg_files(bucket: Bucket, parts: dict[str, Part]) -> dict[str, bytes]:
-    centre_m = to_ecef(*bucket.centre, 0.0)
-    return {f"{bucket.folder}/{name}.gz": encode_btg(part, centre_m) for name, part in parts.items()}
+    return {
+        f"{bucket.folder}/{name}.gz": encode_btg(part, to_ecef(*bucket.centre, 0.0)) for name, part in parts.items()
+    }
 
 
 def _drawable(parts: tuple[Part, ...]) -> list[Part]:

@@ -15,7 +15,7 @@ Geometries: TypeAlias = NDArray[Any]  # of shapely geometries
 def offsets_of(counts: Ints) -> Ints:
     """Where each row starts, and then the total."""
     offsets = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, out=offsets[1:])
+    np.add.accumulate(counts, dtype=np.int64, out=offsets[1:])
     return offsets
 
 

@@ -18,8 +18,11 @@ def to_ecef(lon: ArrayLike, lat: ArrayLike, height_m: ArrayLike) -> Floats:
     sin_phi = np.sin(phi)
     normal_m = SEMI_MAJOR_M / np.sqrt(1 - ECCENTRICITY_SQUARED * sin_phi**2)
     from_axis_m = (normal_m + height_m) * np.cos(phi)
-    z = (normal_m * (1 - ECCENTRICITY_SQUARED) + height_m) * sin_phi
-    return np.stack(np.broadcast_arrays(from_axis_m * np.cos(lam), from_axis_m * np.sin(lam), z), axis=-1)
+    x = from_axis_m * np.cos(lam)
+    ecef = np.empty((*x.shape, 3))
+    ecef[..., 0], ecef[..., 1] = x, from_axis_m * np.sin(lam)
+    ecef[..., 2] = (normal_m * (1 - ECCENTRICITY_SQUARED) + height_m) * sin_phi
+    return ecef
 
 
 def to_geodetic(ecef: Floats) -> tuple[Floats, Floats, Floats]:
@@ -39,12 +42,15 @@ def to_geodetic(ecef: Floats) -> tuple[Floats, Floats, Floats]:
 
 def east_north_up(lon: ArrayLike, lat: ArrayLike) -> Floats:
     """The three local axes in Earth-centred terms, as the rows of the last two dimensions."""
-    lam, phi = np.broadcast_arrays(np.radians(lon), np.radians(lat))
+    lam, phi = np.radians(lon), np.radians(lat)
     sin_lam, cos_lam, sin_phi, cos_phi = np.sin(lam), np.cos(lam), np.sin(phi), np.cos(phi)
-    east = -sin_lam, cos_lam, np.zeros_like(lam)
+    east = -sin_lam, cos_lam, 0.0
     north = -sin_phi * cos_lam, -sin_phi * sin_lam, cos_phi
     up = cos_phi * cos_lam, cos_phi * sin_lam, sin_phi
-    return np.stack([*east, *north, *up], axis=-1).reshape(*lam.shape, 3, 3)
+    axes = np.empty((*up[0].shape, 9))
+    for number, part in enumerate((*east, *north, *up)):
+        axes[..., number] = part
+    return axes.reshape(*up[0].shape, 3, 3)
 
 
 def along_axes(vectors: Floats, axes: Floats) -> Floats:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ _WIDTH_FROM_LATITUDE = ((89, 12.0), (86, 4.0), (83, 2.0), (76, 1.0), (62, 0.5), 
 _WIDTH_BY_DEGREE = [next(w for start, w in _WIDTH_FROM_LATITUDE if abs(lat + 0.5) >= start) for lat in range(-90, 90)]
 
 
+@lru_cache(2048)
 def bucket_width_deg(lat: float) -> float:
     """The width of the buckets in the row that holds this latitude."""
     return _WIDTH_BY_DEGREE[min(max(math.floor(lat), -90), 89) + 90]

@@ -56,8 +56,8 @@ def mesh_bucket(scene: BucketScene, ground: ShapedGround, quality: Quality) -> B
     if len(done.corners) > quality.max_triangles:
         omissions.append(f"it has {len(done.corners):,} triangles all the same, to keep its water and main roads")
 
-    added = ground.at(*grid.lonlat(done.points[len(mesh.points) :]))
-    heights = Heights(*map(np.concatenate, zip(heights, added, strict=True)))
+    if len(added := done.points[len(mesh.points) :]):
+        heights = Heights(*map(np.concatenate, zip(heights, ground.at(*grid.lonlat(added)), strict=True)))
     surface = on_globe(grid, scene, done, heights, ground)
     parts, joined_to = parts_of(scene, surface, appearances), scene.rim.beyond if scene.rim else ()
     placements = tuple(scene.placements)
@@ -76,7 +76,9 @@ def _triangulate_outlines(
     inside = cut_edges(grid, scene.edges, scene.winding)
     ring = border_ring(grid, inside.touches, ground, max_error_m)
     parts, part_source = drape_segments(grid, inside.segments, scene.edges.draped[inside.source], ground, max_error_m)
-    lone = np.concatenate([np.floor(INNER_LATTICE * (1, grid.top / SIDE)), grid.inner_points(scene.anchors)])
+    lone = np.floor(INNER_LATTICE * (1, grid.top / SIDE))
+    if len(scene.anchors):
+        lone = np.concatenate([lone, grid.inner_points(scene.anchors)])
     lone = np.concatenate([lone, lone], axis=1)
     if not (len(parts) or scene.landless):
         mesh = triangulate(outline_graph(ring, lone), grid.aspect)

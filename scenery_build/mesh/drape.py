@@ -16,6 +16,8 @@ def drape_segments(
     grid: SnapGrid, segments: Floats, follows_ground: Bools, ground: ShapedGround, max_error_m: float
 ) -> tuple[Floats, Ints]:
     """The shorter segments, on the grid, and the segment that each came from."""
+    if not len(segments):
+        return segments, np.empty(0, np.int64)
     length_m = grid.lengths_m(segments)
     finest = max((lattice.per_lat_degree for lattice in ground.lattices), default=1)
     spacing_m = min(METRES_PER_DEGREE / finest, LONGEST_EDGE_M)

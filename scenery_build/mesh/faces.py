@@ -10,6 +10,8 @@ from scenery_build.runtime.kernels import kernel
 
 # No segment comes within half a step of a vertex, so a ray this far below one starts in the face beneath it.
 _BELOW_VERTEX = 0.25
+# What is left of a signed 64-bit key beside a place on the grid.
+_ROW_BITS = 63 - ((SIDE + 1) ** 2).bit_length()
 
 
 class OutlineGraph(NamedTuple):
@@ -35,12 +37,25 @@ class Faces(NamedTuple):
 def outline_graph(ring: Floats, segments: Floats) -> OutlineGraph:
     """Numbers the points of the border's ring, and of snap-rounded segments that lie within it."""
     ends = np.concatenate([ring, segments.reshape(-1, 2)])
-    keys, number = np.unique((ends[:, 1] * (SIDE + 1) + ends[:, 0]).astype(np.int64), return_inverse=True)
-    points = np.empty((len(keys), 2))
-    points[:, 1], points[:, 0] = np.divmod(keys, SIDE + 1)
+    # Sorting keys that carry their own row is several times quicker than np.unique.
+    keys = (ends[:, 1] * (SIDE + 1) + ends[:, 0]).astype(np.int64) << _ROW_BITS | np.arange(len(ends))
+    keys.sort()
+    points, number = _number_points(ends, keys)
     hull = np.empty((len(ring), 2), np.int64)
     hull[:, 0], hull[:-1, 1], hull[-1, 1] = number[: len(ring)], number[1 : len(ring)], number[0]
     return OutlineGraph(points, number[len(ring) :].reshape(-1, 2), hull)
+
+
+@kernel
+def _number_points(ends: Floats, sorted_keys: Ints) -> tuple[Floats, Ints]:
+    points, number, count = np.empty((len(ends), 2)), np.empty(len(ends), np.int64), 0
+    for i in range(len(ends)):
+        row = sorted_keys[i] & ((1 << _ROW_BITS) - 1)
+        if i == 0 or sorted_keys[i] >> _ROW_BITS != sorted_keys[i - 1] >> _ROW_BITS:
+            points[count, 0], points[count, 1] = ends[row, 0], ends[row, 1]
+            count += 1
+        number[row] = count - 1
+    return points[:count], number
 
 
 def trace_faces(graph: OutlineGraph) -> tuple[Faces, Floats]:

@@ -43,7 +43,7 @@ def _posts_at(grid: SnapGrid, columns: Floats, rows: Floats, ground: ShapedGroun
     step = _POSTS_AT_ONCE // max(len(columns), 1) + 1
     for some in (slice(start, start + step) for start in range(0, len(rows), step)):
         lon, lat = columns / UNITS_PER_DEGREE, rows[some] / UNITS_PER_DEGREE
-        heights = ground.at(np.tile(lon, len(lat)), np.repeat(lat, len(lon)))
+        heights = ground.at(lon[None].repeat(len(lat), axis=0).ravel(), lat.repeat(len(lon)))
         height_m[some] = heights.height_m.reshape(len(lat), len(lon))
         tolerance_m[some] = np.minimum(heights.tolerance_m, max_error_m).reshape(len(lat), len(lon))
     return DemPosts((columns - grid.west) / grid.stretch, rows - grid.south, height_m, tolerance_m)
@@ -64,7 +64,7 @@ def require_elevation(
         if not len(missing) and np.isnan(posts.height_m).any():
             row, column = np.argwhere(np.isnan(posts.height_m))[0]
             missing = np.array([[posts.x[column], posts.y[row]]])
-    if not len(missing):
+    if not len(missing) and not height_m.all():
         # An islet may have no vertex but on its shore, which is at 0 m with or without a DEM.
         awash = mesh.corners[~is_water[appearance] & (height_m == 0)[mesh.corners].all(axis=1)]
         centres = mesh.points[awash].mean(axis=1)

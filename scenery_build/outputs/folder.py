@@ -133,7 +133,7 @@ class QuadFolder:
                 write_atomically(path, content)
             elif self._checker.has_read_files or self._journal.path.exists():
                 path.touch()
-            self._journal.path.unlink(missing_ok=True)
+            self._journal.remove()
 
     def _trusted_until_ns(self) -> int:
         """When the record was last checked or written; but never if the machine has started since, as it does after a

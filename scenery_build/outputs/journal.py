@@ -1,7 +1,9 @@
 """The journal that carries a quad's record through a crash."""
 
 import struct
+import weakref
 from pathlib import Path
+from typing import BinaryIO
 
 import msgspec
 import xxhash
@@ -29,6 +31,7 @@ class Journal:
         self.path = record_path(out, quad).with_suffix(".journal")
         self._part_offsets: dict[tuple[str, int], int] = {}  # of the change, by writer and bucket
         self._size = 0
+        self._stream: BinaryIO | None = None
 
     def replay(self, record: QuadRecord) -> None:
         """Applies what an interrupted run left, if anything."""
@@ -37,11 +40,20 @@ class Journal:
 
     def add(self, record: QuadRecord, change: RecordChange) -> None:
         content = msgspec.msgpack.encode(change)
-        with writing(self.path), self.path.open("ab") as stream:
-            if stream.tell() != self._size:
-                stream.truncate(self._size)
-            stream.write(_FRAME.pack(len(content), xxhash.xxh3_64_intdigest(content)) + content)
+        with writing(self.path):
+            if not self._stream:
+                self._stream = self.path.open("ab")
+                weakref.finalize(self, self._stream.close)
+                self._stream.truncate(self._size)
+            self._stream.write(_FRAME.pack(len(content), xxhash.xxh3_64_intdigest(content)) + content)
+            self._stream.flush()
         self._apply(record, change, len(content))
+
+    def remove(self) -> None:
+        """Call it once the record holds every change."""
+        if self._stream:
+            self._stream.close()
+        self.path.unlink(missing_ok=True)
 
     def holds_part(self, writer: str, bucket: int) -> bool:
         return (writer, bucket) in self._part_offsets

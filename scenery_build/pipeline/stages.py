@@ -2,8 +2,11 @@
 
 import importlib
 from collections.abc import Callable
+from functools import cache
 from types import ModuleType
 from typing import Any, NamedTuple
+
+_imported = cache(importlib.import_module)
 
 
 class StoredStage(NamedTuple):
@@ -20,9 +23,7 @@ class StoredStage(NamedTuple):
 
     @property
     def function(self) -> Callable[..., Any]:
-        found: Callable[..., Any] = getattr(
-            importlib.import_module(self.module_name), self.function_path.partition(":")[2]
-        )
+        found: Callable[..., Any] = getattr(_imported(self.module_name), self.function_path.partition(":")[2])
         return found
 
 
@@ -44,7 +45,7 @@ class BucketStage(NamedTuple):
 
     @property
     def module(self) -> ModuleType:
-        return importlib.import_module(self.module_name)
+        return _imported(self.module_name)
 
 
 STORED_STAGES = {

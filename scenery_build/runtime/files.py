@@ -38,7 +38,8 @@ def replacing(path: Path) -> Iterator[Path]:
     """Yields a temporary path that takes the place of `path` once the block ends without an error."""
     partial = path.with_name(f".{path.name}.{os.getpid()}{PARTIAL_SUFFIX}")
     with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.parent.is_dir():
+            path.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield partial
             partial.replace(path)

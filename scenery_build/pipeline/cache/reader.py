@@ -45,6 +45,7 @@ class RecordingReader:
         declared = {name: getattr(worker.spec.settings, name) for name in settings}
         self.settings = cast(BuildSettings, SimpleNamespace(**declared))
         self._reads: dict[str, DegreeRange] = {}
+        self._answers: dict[tuple[object, ...], bool] = {}  # a cell's buckets ask about the same whole degrees
         self._borrowed: dict[tuple[Callable[..., Any], Cell | Sector], Any] = {}
 
     @property
@@ -164,9 +165,12 @@ class RecordingReader:
 
         One range is kept for each topic, so a read far from the others is kept `apart` under a name of its own.
         """
-        for degrees in degrees_under(box):
-            self._note(f"{topic}@{apart}" if apart else str(topic), degrees)
-        return self._worker.coverage.holds(topic, box)
+        asked = topic, apart, *(under := degrees_under(box))
+        if asked not in self._answers:
+            for degrees in under:
+                self._note(f"{topic}@{apart}" if apart else str(topic), degrees)
+            self._answers[asked] = self._worker.coverage.holds(topic, box)
+        return self._answers[asked]
 
     def _note(self, topic: str, degrees: DegreeRange) -> None:
         self._reads[topic] = degrees.union(self._reads.get(topic, degrees))
