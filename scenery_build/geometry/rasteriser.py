@@ -1,80 +1,68 @@
-"""Finds the triangle under each pixel of an image, and the values there.
+"""Draws triangles into images.
 
 Positions are in pixels: x runs along a row and y down the rows, and pixel (0, 0) has its centre at (0.5, 0.5).
 """
 
-from typing import NamedTuple
+import math
 
 import numpy as np
 
-from scenery_build.geometry.arrays import Array, Floats, Ints, offsets_of
+from scenery_build.geometry.arrays import Array, Floats, Ints
+from scenery_build.runtime.kernels import kernel
 
 
-class PixelRuns(NamedTuple):
-    """An image as runs of pixels, row after row, each under one triangle."""
+def rasterise(x: Floats, y: Floats, triangles: Ints, values: Array, shape: tuple[int, int]) -> Array | None:
+    """[row, column] of the value of the triangle over each pixel's centre; None if the triangles miss every centre.
 
-    triangle: Ints  # a row of the triangles that were rasterised
-    length: Ints  # in pixels; they add up to the whole image
-    shape: tuple[int, int]  # rows and columns
+    `triangles` is (n, 3) rows of `x` and `y`, wound either way; they may reach beyond the image. `values` has an
+    integer for each, below its type's largest. A centre exactly on an edge goes to the triangle on the side of greater
+    x, or of greater y if the edge is level.
 
-    def image(self, values: Array | None = None) -> Array:
-        """[row, column] of each pixel's triangle, or of that triangle's entry in `values`. There must be runs."""
-        each = self.triangle.astype(np.int32) if values is None else values[self.triangle]
-        return np.repeat(each, self.length).reshape(self.shape)
-
-
-def rasterise(x: Floats, y: Floats, triangles: Ints, columns: int, rows: int) -> PixelRuns:
-    """The triangle over each pixel's centre, for triangles that cover the image without overlapping.
-
-    `triangles` is (n, 3) rows of `x` and `y`, wound either way; they may reach beyond the image. A centre exactly on
-    an edge goes to the triangle on the side of greater x, or of greater y if the edge is level.
-
-    Every pixel gets a triangle, so an uncovered one is not marked: it takes the nearest covered pixel before it in
-    its row, or else after it; an empty row takes the last covered pixel before it, or else the first in the image.
-    There are no runs at all if the triangles miss every centre.
+    An uncovered pixel takes the nearest covered one before it in its row, or else after it. An empty row takes the
+    nearest row before it, or else after it.
     """
-    first_row = np.clip(np.ceil(y - 0.5), 0, rows).astype(np.int32)
-    top, middle, bottom = triangles.T
-    # Three swaps put the corners in order from north to south.
-    top, middle = _northern_first(y, top, middle)
-    middle, bottom = _northern_first(y, middle, bottom)
-    top, middle = _northern_first(y, top, middle)
-
-    halves = []
-    for upper, lower in (top, middle), (middle, bottom):
-        counts = first_row[lower] - first_row[upper]
-        shown = np.flatnonzero(counts)
-        counts = counts[shown]
-        offsets = offsets_of(counts)
-        row = np.arange(offsets[-1]) + np.repeat(first_row[upper[shown]] - offsets[:-1], counts)
-        one = _crossings(x, y, top[shown], bottom[shown], counts, row, columns)
-        other = _crossings(x, y, upper[shown], lower[shown], counts, row, columns)
-        filled = one != other
-        halves.append(((row * columns + np.minimum(one, other))[filled], np.repeat(shown, counts)[filled]))
-
-    # One key for the start and the triangle, since a plain sort is several times quicker than an argsort.
-    start, triangle = np.divmod(
-        np.sort(np.concatenate([start * len(triangles) + triangle for start, triangle in halves])), len(triangles)
-    )
-    row = start // columns
-    leads = np.diff(row, prepend=-1) > 0
-    start[leads] = row[leads] * columns
-    start[:1] = 0
-    return PixelRuns(triangle, np.diff(start, append=columns * rows), (rows, columns))
+    blank = np.iinfo(values.dtype).max
+    image = np.full(shape, blank, values.dtype)
+    _draw(image, x, y, np.ascontiguousarray(triangles, np.int32), values)
+    gaps = np.flatnonzero(image.max(axis=1) == blank)
+    image[gaps] = np.take_along_axis(image[gaps], _nearest_before(image[gaps] != blank), axis=1)
+    covered = image[:, 0] != blank
+    if covered.all():
+        return image
+    return image[_nearest_before(covered[None])[0]] if covered.any() else None
 
 
-def _northern_first(y: Floats, one: Ints, other: Ints) -> tuple[Ints, Ints]:
-    ordered = y[one] <= y[other]
-    return np.where(ordered, one, other), np.where(ordered, other, one)
+def _nearest_before(known: Array) -> Ints:
+    """For each place in each row, the last known column up to it; or else the row's first known one."""
+    columns = np.where(known, np.arange(known.shape[1]), known.argmax(axis=1, keepdims=True))
+    return np.maximum.accumulate(columns, axis=1)
 
 
-def _crossings(x: Floats, y: Floats, upper: Ints, lower: Ints, counts: Ints, row: Ints, columns: int) -> Ints:
-    """The first column east of each edge, in each of its rows. Both triangles on an edge get the same answer."""
-    slope = (x[lower] - x[upper]) / (y[lower] - y[upper])
-    at_row_zero = x[upper] + (0.5 - y[upper]) * slope - 0.5
-    column = np.ceil(np.repeat(at_row_zero, counts) + np.repeat(slope, counts) * row)
-    first: Ints = np.clip(column, 0, columns, out=column).astype(np.int64)
-    return first
+@kernel
+def _draw(image: Array, x: Floats, y: Floats, triangles: Ints, values: Array) -> None:
+    rows, columns = image.shape
+    for number in range(len(triangles)):
+        top, middle, bottom, value = triangles[number, 0], triangles[number, 1], triangles[number, 2], values[number]
+        # Both triangles on an edge then work from its upper end, and so agree on where it crosses a row.
+        if y[top] > y[middle]:
+            top, middle = middle, top
+        if y[middle] > y[bottom]:
+            middle, bottom = bottom, middle
+        if y[top] > y[middle]:
+            top, middle = middle, top
+        long_slope = (x[bottom] - x[top]) / (y[bottom] - y[top])
+        for upper, lower in (top, middle), (middle, bottom):
+            slope = (x[lower] - x[upper]) / (y[lower] - y[upper])
+            for row in range(_first_centre(y[upper], rows), _first_centre(y[lower], rows)):
+                one = _first_centre(x[top] + long_slope * (row + 0.5 - y[top]), columns)
+                other = _first_centre(x[upper] + slope * (row + 0.5 - y[upper]), columns)
+                image[row, min(one, other) : max(one, other)] = value
+
+
+@kernel
+def _first_centre(position: float, size: int) -> int:
+    """The first pixel whose centre is at or after a position, from 0 to `size`."""
+    return math.ceil(min(max(position - 0.5, 0.0), size))
 
 
 def interpolate(x: Floats, y: Floats, values: Floats, corners: Ints, at_x: Floats, at_y: Floats, under: Ints) -> Floats:
@@ -89,5 +77,5 @@ def interpolate(x: Floats, y: Floats, values: Floats, corners: Ints, at_x: Float
     area[area == 0] = np.inf
     by_x, by_y = (rise1 * y2 - rise2 * y1) / area, (rise2 * x1 - rise1 * x2) / area
     result: Floats = (values[a] - by_x * x[a] - by_y * y[a])[under] + by_x[under] * at_x + by_y[under] * at_y
-    # A run that fills a gap lies outside its triangle.
+    # A pixel that fills a gap lies outside its triangle.
     return np.clip(result, values.min(), values.max())

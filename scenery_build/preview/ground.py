@@ -9,7 +9,6 @@ from scenery_build.formats.quad.layout import SAMPLES_A_SIDE
 from scenery_build.geometry.arrays import Array, Floats, Ints, used_vertices
 from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, Box, Bucket, bucket_width_deg
 from scenery_build.geometry.pixel_grid import PixelGrid
-from scenery_build.geometry.rasteriser import interpolate, rasterise
 from scenery_build.preview.selection import Selection
 from scenery_build.query.bounds import reach_of
 
@@ -72,6 +71,9 @@ class GroundRenderer:
         return np.array([self._codes.setdefault(name, len(self._codes)) for name in materials], np.uint16)
 
     def _draw_bucket(self, canvas: GroundImage, bucket: Bucket, shift_deg: float) -> None:
+        # Only what is drawn from triangles waits for numba.
+        from scenery_build.geometry.rasteriser import interpolate, rasterise
+
         fine = _sample_grid(canvas.grid)
         rows, columns = fine.window(bucket.box.shifted(shift_deg))
         shape = rows.stop - rows.start, columns.stop - columns.start
@@ -87,15 +89,15 @@ class GroundRenderer:
         a, b, c = beyond.take(plan.triangles).T
         in_view = np.flatnonzero(a & b & c == 0)
         triangles = plan.triangles.take(in_view, axis=0)
-        runs = rasterise(x, y, triangles, shape[1], shape[0])
-        if not len(runs.triangle):
+        under = rasterise(x, y, triangles, np.arange(len(triangles), dtype=np.int32), shape)
+        if under is None:
             return
-        canvas.material[rows, columns] = runs.image(plan.material[in_view])
+        canvas.material[rows, columns] = plan.material[in_view].take(under)
         if canvas.height_m.size:
             # A pixel's height is that at its first sample.
             down = np.arange(-rows.start % SAMPLES, shape[0], SAMPLES)[:, None]
             across = np.arange(-columns.start % SAMPLES, shape[1], SAMPLES)
-            under = runs.image()[-rows.start % SAMPLES :: SAMPLES, -columns.start % SAMPLES :: SAMPLES]
+            under = under[-rows.start % SAMPLES :: SAMPLES, -columns.start % SAMPLES :: SAMPLES]
             window = tuple(slice(-(-side.start // SAMPLES), -(-side.stop // SAMPLES)) for side in (rows, columns))
             canvas.height_m[window] = interpolate(x, y, plan.height_m, triangles, across + 0.5, down + 0.5, under)
 

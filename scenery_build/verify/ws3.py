@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from scenery_build.errors import InputError
-from scenery_build.formats.ws3.layout import FOLDER, GridTile, TileId
+from scenery_build.formats.ws3.layout import FOLDER, SEA_CLASS, GridTile, TileId
 from scenery_build.formats.ws3.read import read_tiles
 from scenery_build.geometry.arrays import Array
 from scenery_build.geometry.grid import Area, Bucket
@@ -51,7 +51,7 @@ def _check_degree(root: Path, degree: TileId) -> tuple[VerifyReport, _OpenSides]
             if unknown := set(np.flatnonzero(np.bincount(tile.classes[::4, ::4].ravel())).tolist()) - known:
                 report.add(FaultKind.MATERIAL, *tile.id.box[:2], name, f"it has the unknown land class {min(unknown)}")
             for side, heights_m in _sides(tile):
-                _meet(waiting, side, heights_m.copy(), report)
+                _meet(waiting, side, heights_m, report)
             files += [(tile.id.children_path, tile.id.children())] * tile.divides
     # Within the degree, a side that is left has a coarser tile of sea across it.
     on_rim = {"west": 0, "south": 1}
@@ -75,20 +75,28 @@ def _load(root: Path, name: str, expected: list[TileId], report: VerifyReport) -
 
 
 def _sides(tile: GridTile) -> list[tuple[tuple[TileId, str], Array]]:
-    own, heights_m, half_turn = tile.id, tile.heights_m, 180 << tile.id.level
+    own, heights_m, classes, half_turn = tile.id, tile.heights_m, tile.classes, 180 << tile.id.level
     east = own._replace(column=(own.column + 1 + half_turn) % (2 * half_turn) - half_turn)
     return [
-        ((own, "west"), heights_m[:, 0]),
-        ((own, "south"), heights_m[0]),
-        ((east, "west"), heights_m[:, -1]),
-        ((own._replace(row=own.row + 1), "south"), heights_m[-1]),
+        ((own, "west"), _but_for_sea(heights_m[:, 0], classes[:, 0])),
+        ((own, "south"), _but_for_sea(heights_m[0], classes[0])),
+        ((east, "west"), _but_for_sea(heights_m[:, -1], classes[:, -1])),
+        ((own._replace(row=own.row + 1), "south"), _but_for_sea(heights_m[-1], classes[-1])),
     ]
+
+
+def _but_for_sea(heights_m: Array, classes: Array) -> Array:
+    """Masks level sea, which also stands for what is not built. As on BTG ground, land that ends there is no crack."""
+    pixels = np.minimum(np.arange(len(heights_m)) * len(classes) // max(1, len(heights_m) - 1), len(classes) - 1)
+    return np.ma.masked_where((classes[pixels] == SEA_CLASS) & (heights_m == 0), heights_m)
 
 
 def _meet(waiting: _OpenSides, side: tuple[TileId, str], heights_m: Array, report: VerifyReport) -> None:
     if (other_m := waiting.pop(side, None)) is None:
         waiting[side] = heights_m
-    elif other_m.shape == heights_m.shape and not (step_m := np.abs(heights_m - other_m).max()) <= _LARGEST_STEP_M:
+        return
+    step_m = np.ma.filled(abs(heights_m - other_m), 0).max() if other_m.shape == heights_m.shape else 0
+    if not step_m <= _LARGEST_STEP_M:
         tile, name = side
         message = f"there is a step of {step_m:.2f} m along the {name} side of a tile of level {tile.level}"
         report.add(FaultKind.CRACK, *tile.box[:2], tile.root_path, message)

@@ -51,18 +51,22 @@ class _PlanView(NamedTuple):
 def sample_squares(mesh: BucketMesh) -> Iterator[SquareGrids]:
     """Each square of the bucket, west to east, but for those that are all sea."""
     whole, first = _plan_view(mesh), TileId.at(BUCKET_LEVEL, *mesh.bucket)
-    corner_x = whole.x[whole.triangles.T]
-    west_x, east_x = corner_x.min(axis=0), corner_x.max(axis=0)
     squares = round(mesh.bucket.width_deg / BUCKET_HEIGHT_DEG)
     for number in range(squares):
-        # With those that only touch it, so that both squares find the samples on their border in the same triangles.
-        near = (east_x >= number) & (west_x <= number + 1)
-        plan = whole._replace(x=whole.x - number, triangles=whole.triangles[near], classes=whole.classes[near])
+        plan = _within_square(whole, number) if squares > 1 else whole
         if (plan.classes != SEA_CLASS).any():
             heights_m = _heights_m(plan)
             _follow_border(heights_m, plan, west=number == 0, east=number == squares - 1)
             heights_m = (np.rint(heights_m * _STEPS_PER_METRE) / _STEPS_PER_METRE + 0.0).astype(np.float32)
             yield SquareGrids(first._replace(column=first.column + number), heights_m, _classes(plan))
+
+
+def _within_square(whole: _PlanView, number: int) -> _PlanView:
+    """With the triangles that only touch it, so that both squares find the samples on their border in the same ones."""
+    x = whole.x - number
+    first, second, third = ((x > 1).astype(np.int8) - (x < 0))[whole.triangles.T]
+    near = np.abs(first + second + third) < 3
+    return whole._replace(x=x, triangles=whole.triangles[near], classes=whole.classes[near])
 
 
 def _plan_view(mesh: BucketMesh) -> _PlanView:
@@ -86,8 +90,14 @@ def _plan_view(mesh: BucketMesh) -> _PlanView:
 
 def _heights_m(plan: _PlanView) -> Floats:
     x, y, centres = plan.x * _STEPS + 0.5, plan.y * _STEPS + 0.5, np.arange(_STEPS + 1) + 0.5
-    runs = rasterise(x, y, plan.triangles, _STEPS + 1, _STEPS + 1)
-    return interpolate(x, y, plan.height_m, plan.triangles, centres, centres[:, None], runs.image())
+    under = _drawn(x, y, plan.triangles, np.arange(len(plan.triangles), dtype=np.int32), _STEPS + 1)
+    return interpolate(x, y, plan.height_m, plan.triangles, centres, centres[:, None], under)
+
+
+def _drawn(x: Floats, y: Floats, triangles: Ints, values: Array, pixels: int) -> Array:
+    image = rasterise(x, y, triangles, values, (pixels, pixels))
+    assert image is not None, "a mesh covers its bucket"
+    return image
 
 
 def _follow_border(heights_m: Floats, plan: _PlanView, *, west: bool, east: bool) -> None:
@@ -103,7 +113,7 @@ def _follow_border(heights_m: Floats, plan: _PlanView, *, west: bool, east: bool
 
 
 def _classes(plan: _PlanView) -> Array:
-    classes = rasterise(plan.x * _PIXELS, plan.y * _PIXELS, plan.triangles, _PIXELS, _PIXELS).image(plan.classes)
+    classes = _drawn(plan.x * _PIXELS, plan.y * _PIXELS, plan.triangles, plan.classes, _PIXELS)
     flat = classes.ravel()
     row, column = np.divmod(np.flatnonzero(flat >= _NARROW), _PIXELS)
     for north, east in [(1, 0), (-1, 0), (0, 1), (0, -1)] * _CLOSING_PIXELS:

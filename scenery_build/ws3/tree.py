@@ -67,7 +67,7 @@ def _quarters(grid: Array) -> list[Array]:
 
 def _thinned(classes: Array, pixels: int) -> Array:
     every = max(1, len(classes) // pixels)
-    return classes[every // 2 :: every, every // 2 :: every]
+    return np.ascontiguousarray(classes[every // 2 :: every, every // 2 :: every])
 
 
 def _parent(own: TileId, children: list[GridTile]) -> GridTile:

@@ -16,6 +16,7 @@ from scenery_build.errors import InputError
 from scenery_build.formats.ws3.layout import GridTile, TileId
 from scenery_build.formats.ws3.read import read_tiles
 from scenery_build.formats.ws3.write import encode_children
+from scenery_build.geometry.grid import Bucket
 from scenery_build.settings.materials import known_materials
 from scenery_build.settings.ws3 import ws3_table
 from tests.pipeline.test_incremental import built_count
@@ -111,6 +112,11 @@ def test_alone_it_writes_no_btg_ground_and_verifies_across_the_antimeridian(tmp_
     region.built("--format", "ws3")
     assert not list(region.out.glob("Terrain/*/*/*.btg.gz"))
     assert len(list(region.out.glob("vpb/*/*/*.osgb"))) == 4
+
+
+def test_land_that_ends_at_the_rim_is_no_crack(island, tmp_path):
+    island.tile("--format", "ws3", bounds=Bucket.at(10.01, 22.01).box, out=tmp_path)
+    assert "No faults" in run("verify", tmp_path, "--jobs", 1).stdout
 
 
 @pytest.mark.parametrize("fault", ["missing-file", "unreadable", "crack"])

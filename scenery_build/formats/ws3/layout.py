@@ -31,7 +31,8 @@ class TileId(NamedTuple):
     @property
     def box(self) -> Box:
         size_deg = 2.0**-self.level
-        return Box(*(size_deg * edge for edge in (self.column, self.row, self.column + 1, self.row + 1)))
+        west, south = size_deg * self.column, size_deg * self.row
+        return Box(west, south, west + size_deg, south + size_deg)
 
     @property
     def root(self) -> "TileId":

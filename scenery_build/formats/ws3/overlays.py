@@ -1,6 +1,7 @@
 """What FlightGear lays over the grids: water rasters, and roads, railways and streams as lists of lines."""
 
-import io
+import struct
+import zlib
 from typing import NamedTuple
 
 import deflate
@@ -9,7 +10,8 @@ import numpy as np
 from scenery_build.geometry.arrays import Bools, Floats, Ints
 from scenery_build.geometry.grid import Bucket
 
-_BLACK_AND_BLUE = 0, 0, 0, 0, 0, 255
+_PNG_START = b"\x89PNG\r\n\x1a\n"
+_BLACK_AND_BLUE = bytes([0, 0, 0, 0, 0, 255])
 
 
 class LineList(NamedTuple):
@@ -26,20 +28,21 @@ class LineList(NamedTuple):
 
 def encode_line_list(lines: LineList) -> bytes:
     """Lamps are objects of their own, so no line asks for them."""
-    numbers = [f"{number:.6f}" for number in lines.lonlat.ravel().tolist()]
-    starts = (2 * lines.offsets).tolist()
+    numbers, starts = lines.lonlat.ravel().tolist(), (2 * lines.offsets).tolist()
     rows = (
-        f"{width_m:.1f} 0 0 0 0 0 {' '.join(numbers[start:stop])}\n"
+        f"{width_m:.1f} 0 0 0 0 0{' %.6f' * (stop - start)}\n" % tuple(numbers[start:stop])
         for width_m, start, stop in zip(lines.width_m.tolist(), starts, starts[1:], strict=False)
     )
-    return bytes(deflate.gzip_compress("".join(rows).encode(), 6))
+    return bytes(deflate.gzip_compress("".join(rows).encode(), 1))
 
 
 def encode_water(is_water: Bools) -> bytes:
     """A PNG of [row, column]. FlightGear takes its first row for the south, as the grids have it."""
-    from PIL import Image
-
-    image, file = Image.fromarray(np.ascontiguousarray(is_water).view(np.uint8)), io.BytesIO()
-    image.putpalette(_BLACK_AND_BLUE)
-    image.save(file, "PNG", compress_level=1)
-    return file.getvalue()
+    # Not with Pillow, which is slow to pack bits.
+    rows = np.insert(np.packbits(is_water, axis=1), 0, 0, axis=1)  # each begins with its filter, which is none
+    header = struct.pack(">2I5B", *is_water.shape[::-1], 1, 3, 0, 0, 0)  # one bit a pixel, from a palette
+    pixels = deflate.zlib_compress(rows.tobytes(), 1)
+    chunks = b"IHDR" + header, b"PLTE" + _BLACK_AND_BLUE, b"IDAT" + pixels, b"IEND"
+    return _PNG_START + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
+    )

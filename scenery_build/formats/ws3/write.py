@@ -1,5 +1,6 @@
 """Tiles as OpenSceneGraph 3.6 serialises them. The fields have no names in the file, so each is named here."""
 
+import functools
 import itertools
 import math
 import posixpath
@@ -42,6 +43,7 @@ def _compress(content: bytes) -> bytes:
     return FILE_START + bytes(deflate.zlib_compress(content, _COMPRESSION_LEVEL))
 
 
+@functools.lru_cache(64)
 def _text(text: str) -> bytes:
     return struct.pack("<i", len(text)) + text.encode()
 
@@ -62,10 +64,10 @@ class _Serialiser:
 
     def node(self, tile: GridTile) -> bytes:
         """The tile alone; or, if it divides, within a node that swaps it for its children's file when near."""
-        centre_m, radius_m = _bounding_sphere(tile)
-        terrain = self._terrain_tile(tile, _SKIRT * radius_m)
+        terrain = self._terrain_tile(tile, _SKIRT * _half_diagonal_m(tile))
         if not tile.divides:
             return terrain
+        centre_m, radius_m = _bounding_sphere(tile)
         range_m, children = _CHILDREN_RANGE * radius_m, tile.id.children_path.removeprefix(f"{self._folder}/")
         sphere = struct.pack("<i?4d", 1, True, *centre_m, radius_m)
         ranges = struct.pack("<i?I4f", 0, True, 2, range_m, 1e10, 0, range_m)
@@ -118,6 +120,12 @@ class _Serialiser:
 
     def _new_id(self) -> bytes:
         return struct.pack("<I", next(self._ids))
+
+
+def _half_diagonal_m(tile: GridTile) -> int:
+    """As if it lay on the equator, which errs toward a longer skirt."""
+    side_m = math.radians(2.0**-tile.id.level) * SEMI_MAJOR_M
+    return math.ceil(math.hypot(side_m, side_m, float(tile.heights_m.max() - tile.heights_m.min())) / 2)
 
 
 def _bounding_sphere(tile: GridTile) -> tuple[list[float], float]:
