@@ -10,7 +10,7 @@ import time
 
 import click
 
-from benchmarks import command_rows, markdown, object_rows, postgis_rows, region_rows, scale_rows, store_rows
+from benchmarks import command_rows, markdown, object_rows, postgis_rows, region_rows, scale_rows, store_rows, ws3_rows
 from benchmarks.figures import Failed, NotMeasured, Result
 from benchmarks.workspace import WORK, warm_up
 from scenery_build.runtime.workers import all_cores
@@ -25,6 +25,7 @@ ROWS = {
     "liechtenstein": object_rows.liechtenstein,
     "join": region_rows.join,
     "quad-file": region_rows.quad_file,
+    "ws3": ws3_rows.ws3,
     "rerun": region_rows.rerun,
     "all-land": scale_rows.all_land,
     "jobs": scale_rows.jobs,

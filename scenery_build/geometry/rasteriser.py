@@ -56,7 +56,8 @@ def _draw(image: Array, x: Floats, y: Floats, triangles: Ints, values: Array) ->
             for row in range(_first_centre(y[upper], rows), _first_centre(y[lower], rows)):
                 one = _first_centre(x[top] + long_slope * (row + 0.5 - y[top]), columns)
                 other = _first_centre(x[upper] + slope * (row + 0.5 - y[upper]), columns)
-                image[row, min(one, other) : max(one, other)] = value
+                for column in range(min(one, other), max(one, other)):
+                    image[row, np.uint64(column)] = value  # unsigned, or the loop is not vectorised
 
 
 @kernel
