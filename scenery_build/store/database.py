@@ -62,11 +62,13 @@ class Database(ABC):
 
     driver_error: ClassVar[type[Exception]]
     remedy: ClassVar[str]
+    makes_tables_when_filled: ClassVar[bool]  # those of layers and records; if not, a store has them all
 
     def __init__(self, address: str, label: str, schema: StoreSchema, dialect: str) -> None:
         self.address = address
         self.label = label
         self.schema = schema
+        self._known_tables: set[str] = set()
         self._engine = create_engine(
             f"{dialect}://",
             creator=self._connect,
@@ -87,6 +89,15 @@ class Database(ABC):
         if names and self.schema.version.name not in names:
             raise self._foreign()
         return bool(names)
+
+    def with_tables(self, topics: set[str]) -> set[str]:
+        """Those of these layers or kinds of record that can be queried. The others have never had a row."""
+        if not self.makes_tables_when_filled:
+            return topics
+        if not topics <= self._known_tables:
+            with self.connection() as connection:
+                self._known_tables = self.table_names(connection)
+        return topics & self._known_tables
 
     def rows(self, statement: Executable, parameters: Mapping[str, Any] | None = None) -> list[Any]:
         """Runs a statement that is safe to repeat: a server may have dropped the connection while it lay idle."""
@@ -147,10 +158,6 @@ class Database(ABC):
     @abstractmethod
     def create_container(self, connection: Connection) -> None:
         """Makes what the tables need around them."""
-
-    def create_table(self, connection: Connection, table: Table) -> None:
-        """With its indexes."""
-        table.create(connection)
 
     @abstractmethod
     def redefine_layer(self, connection: Connection, table: Table, columns: set[str]) -> None:

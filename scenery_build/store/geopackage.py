@@ -56,6 +56,7 @@ def _schema() -> StoreSchema:
 class GeoPackage(Database):
     driver_error = sqlite3.Error
     remedy = "Check the free space, and that you may write to the file and its folder."
+    makes_tables_when_filled = True  # each costs time at every opening, and is a layer in a GIS
 
     def __init__(self, path: Path, *, create: bool) -> None:
         self._path = path.absolute()
@@ -93,19 +94,15 @@ class GeoPackage(Database):
         return StoreError(f"the store {self.label} is damaged: {reason}. Ingest the sources into a new one.")
 
     def table_names(self, connection: Connection) -> set[str]:
-        return set(connection.exec_driver_sql("SELECT name FROM sqlite_master WHERE type = 'table'").scalars())
+        rows = driver_of(connection).execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+        return {name for (name,) in rows}
 
     def before_creating(self, connection: Connection) -> None:
         connection.exec_driver_sql("PRAGMA page_size = 8192")
         self._patiently(lambda: connection.exec_driver_sql("PRAGMA journal_mode = WAL").all())
 
     def create_container(self, connection: Connection) -> None:
-        _run_script(connection, shipped("sql/geopackage/container.sql").read_text())
-
-    def create_table(self, connection: Connection, table: Table) -> None:
-        super().create_table(connection, table)
-        if table.name in self.schema.spatial:
-            _run_script(connection, shipped("sql/geopackage/spatial_table.sql").read_text().format(table=table.name))
+        _run_all(connection, _script("container"))
 
     def redefine_layer(self, connection: Connection, table: Table, columns: set[str]) -> None:
         # SQLite cannot give a column a default, so the rows move to a new table.
@@ -115,8 +112,7 @@ class GeoPackage(Database):
         table.drop(connection)
         table.create(connection)
         run(f"INSERT INTO {table.name} ({kept}) SELECT {kept} FROM earlier")
-        for statement in ("DROP TABLE earlier", *triggers):
-            run(statement)
+        _run_all(connection, ["DROP TABLE earlier", *triggers])
 
     def install_views(self, connection: Connection) -> None:
         """A GeoPackage has none."""
@@ -147,7 +143,11 @@ class GeoPackage(Database):
             time.sleep(0.01)
 
     def loader(self, connection: Connection, table: Table) -> TableLoader:
-        return _GeoPackageLoader(connection, table)
+        if table.name in self.table_names(connection):
+            return _GeoPackageLoader(connection, table, _take_triggers(connection, table))
+        table.create(connection)
+        _run_all(connection, _script("spatial_table", table.name))
+        return _GeoPackageLoader(connection, table, _script("triggers", table.name))
 
     def near_box(self, table: Table) -> ColumnElement[bool]:
         overlap = "maxx >= :w AND maxy >= :s AND minx <= :e AND miny <= :n"
@@ -179,10 +179,14 @@ def _is_writable(path: Path) -> bool:
     return os.access(path, os.W_OK, effective_ids=os.access in os.supports_effective_ids)
 
 
-def _run_script(connection: Connection, script: str) -> None:
+def _script(name: str, table: str = "") -> list[str]:
+    return shipped(f"sql/geopackage/{name}.sql").read_text().format(table=table).removesuffix(";\n").split(";\n\n")
+
+
+def _run_all(connection: Connection, statements: list[str]) -> None:
     # The driver runs one statement at a time; its `executescript` would commit.
-    for statement in script.removesuffix(";\n").split(";\n\n"):
-        connection.exec_driver_sql(statement)
+    for statement in statements:
+        driver_of(connection).execute(statement)
 
 
 def _take_triggers(connection: Connection, table: Table) -> list[str]:
@@ -200,11 +204,11 @@ def _error_code(error: Exception) -> int:
 
 
 class _GeoPackageLoader(TableLoader):
-    """Sets the table's triggers aside meanwhile: they index one row at a time, with functions that only GDAL has."""
+    """The table has no triggers until it closes: they index one row at a time, with functions that only GDAL has."""
 
-    def __init__(self, connection: Connection, table: Table) -> None:
+    def __init__(self, connection: Connection, table: Table, triggers: list[str]) -> None:
         super().__init__(connection, table)
-        self._triggers = _take_triggers(connection, table)
+        self._triggers = triggers
         self._index = RTree(connection, table.name)
 
     def delete(self, source_id: int) -> None:
@@ -223,5 +227,4 @@ class _GeoPackageLoader(TableLoader):
         self._index.finish()
 
     def close(self) -> None:
-        for definition in self._triggers:
-            self.connection.exec_driver_sql(definition)
+        _run_all(self.connection, self._triggers)

@@ -87,6 +87,7 @@ def _schema() -> StoreSchema:
 class PostGIS(Database):
     driver_error = psycopg.Error
     remedy = "Check the address, and that the server is running and has free space; then run the command again."
+    makes_tables_when_filled = False  # the views name them all
 
     def __init__(self, server: ServerAddress) -> None:
         self._server = server

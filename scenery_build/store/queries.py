@@ -58,7 +58,7 @@ class StoreQueries:
         return select(*self._schema.piece.c["west", "south", "stamp"]).filter_by(stage=bindparam("stage"))
 
     def _features(self, layer: str) -> Executable:
-        table = self._schema.layers[layer]
+        table = self._schema.spatial(layer)
         columns = table.c[("key", "geom", *Layer(layer).attributes)]
         return select(*columns).where(self._near_box(table), ~table.c.duplicate)
 
@@ -80,11 +80,11 @@ class StoreQueries:
         )
 
     def _records_near(self, topic: str) -> Executable:
-        table = self._schema.records[topic]
+        table = self._schema.spatial(topic)
         return self._with_source(table, _RECORD_COLUMNS, self._near_box(table))
 
     def _records_named(self, topic: str) -> Executable:
-        table = self._schema.records[topic]
+        table = self._schema.spatial(topic)
         return self._with_source(table, _RECORD_COLUMNS, table.c.ident.in_(bindparam("idents", expanding=True)))
 
     def _with_source(self, table: Table, columns: tuple[str, ...], *conditions: ColumnElement[bool]) -> Executable:

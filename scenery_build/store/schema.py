@@ -1,6 +1,7 @@
 """The tables, once for both kinds of store. Only the types of the geometry and raster columns differ."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from sqlalchemy import (
@@ -29,6 +30,8 @@ VERSION = 2
 WGS84_SRID = 4326
 RASTER_KINDS = (SourceKind.DEM, SourceKind.LANDCOVER)
 RECORD_TOPICS = (AIRPORT, NAVAID)
+LAYER_TOPICS = frozenset(map(str, Layer))
+SPATIAL_TOPICS = LAYER_TOPICS.union(RECORD_TOPICS)
 TOPICS = tuple(map(str, (*Layer, *RASTER_KINDS, *RECORD_TOPICS)))
 
 # A GeoPackage knows 64-bit integers only as INTEGER.
@@ -55,6 +58,25 @@ def _defaulted(kind: Any, name: str, literal: str) -> Column[Any]:
 
 def _required(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind, nullable=False) for name in names]
+
+
+def _layer_members(layer: Layer) -> list[Column[Any] | Index]:
+    return [
+        *_required(Boolean, "duplicate"),  # another source's edition of it wins
+        *_required(_INT64, "vertices", "digest"),
+        *_required(Text, "key"),
+        *map(_attribute_column, layer.attributes),
+        Index(f"{layer}_key", "key"),
+    ]
+
+
+def _record_members(topic: str) -> list[Column[Any] | Index]:
+    return [
+        *_required(Text, "ident", "name"),
+        *_required(Double, "lon", "lat", "west", "south", "east", "north"),
+        *_required(Text, "document"),
+        Index(f"{topic}_ident", "ident"),
+    ]
 
 
 class StoreSchema:
@@ -113,41 +135,22 @@ class StoreSchema:
             Column("south", Integer, primary_key=True),
             *_required(LargeBinary, "stamp", "payload"),
         )
-        self.layers = {str(layer): self._layer_table(layer) for layer in Layer}
-        self.records = {topic: self._record_table(topic) for topic in RECORD_TOPICS}
         self.rasters = {str(kind): self._raster_table(str(kind), raster_type) for kind in RASTER_KINDS}
-        self.spatial = self.layers | self.records
+        self.spatial = cache(self._spatial)  # these are many, and a run uses few
         # A store that records another may lack some of these tables or columns.
         columns = {name: table.c.keys() for name, table in self.metadata.tables.items()}
-        self.layout = xxh3_64_hexdigest(repr(columns).encode())
+        attributes = {str(layer): layer.attributes for layer in Layer}
+        self.layout = xxh3_64_hexdigest(repr([columns, attributes, RECORD_TOPICS]).encode())
 
-    def _spatial_table(self, name: str, *members: Column[Any] | Index) -> Table:
+    def _spatial(self, topic: str) -> Table:
+        members = _record_members(topic) if topic in RECORD_TOPICS else _layer_members(Layer(topic))
         return Table(
-            name,
-            self.metadata,
+            str(topic),
+            MetaData(),
             Column("fid", _INT64, primary_key=True, autoincrement=False),
             Column("source_id", Integer, nullable=False, index=True),
             *members,
             Column("geom", self._geometry_type(), nullable=False),
-        )
-
-    def _layer_table(self, layer: Layer) -> Table:
-        return self._spatial_table(
-            layer.value,
-            *_required(Boolean, "duplicate"),  # another source's edition of it wins
-            *_required(_INT64, "vertices", "digest"),
-            *_required(Text, "key"),
-            *map(_attribute_column, layer.attributes),
-            Index(f"{layer}_key", "key"),
-        )
-
-    def _record_table(self, name: str) -> Table:
-        return self._spatial_table(
-            name,
-            *_required(Text, "ident", "name"),
-            *_required(Double, "lon", "lat", "west", "south", "east", "north"),
-            *_required(Text, "document"),
-            Index(f"{name}_ident", "ident"),
         )
 
     def _raster_table(self, name: str, raster_type: TypeEngine[Any]) -> Table:

@@ -107,7 +107,7 @@ class Store:
     def features(self, layers: Iterable[str], box: Box) -> Features:
         """Those whose bounding boxes meet a box within -180..180, by layer and key, and each of those once."""
         parts = []
-        for layer in sorted(set(map(str, layers))):
+        for layer in sorted(self._database.with_tables({Layer(layer).value for layer in layers})):
             if rows := self._rows(self._queries.features(layer), _sides(box)):
                 keys, wkb, *columns = zip(*sorted(rows, key=itemgetter(0)), strict=True)
                 geometry = shapely.from_wkb(np.array(wkb, object))
@@ -136,6 +136,8 @@ class Store:
 
     def records(self, topic: str, box: Box) -> list[tuple[Source, PlaceRecord]]:
         """Those whose boxes meet this one, on either side of the antimeridian; ordered by content."""
+        if not self._database.with_tables({topic}):
+            return []
         parts = [part for part, _ in box.parts()]
         rows = [row for part in parts for row in self._rows(self._queries.records_near(topic), _sides(part))]
         return [
@@ -146,6 +148,8 @@ class Store:
 
     def records_named(self, topic: str, idents: Iterable[str]) -> list[tuple[Source, PlaceRecord]]:
         """Those with any of these identifiers, ordered by content."""
+        if not self._database.with_tables({topic}):
+            return []
         wanted, query = storable_texts(list(set(idents))), self._queries.records_named(topic)
         batches = (wanted[start : start + _IDENTS_AT_ONCE] for start in range(0, len(wanted), _IDENTS_AT_ONCE))
         return _records(topic, [row for batch in batches for row in self._rows(query, {"idents": batch})])

@@ -7,7 +7,7 @@ from sqlalchemy.schema import CreateColumn
 
 from scenery_build.errors import StoreError
 from scenery_build.store.database import Database
-from scenery_build.store.schema import VERSION
+from scenery_build.store.schema import LAYER_TOPICS, SPATIAL_TOPICS, VERSION
 
 log = logging.getLogger(__name__)
 
@@ -50,9 +50,10 @@ def _upgrade(database: Database, connection: Connection, recorded: dict[str, obj
     if recorded["version"] == 1:
         _migrate_from_version_1(database, connection)
     present = database.table_names(connection)
-    for table in schema.metadata.sorted_tables:
+    spatial = SPATIAL_TOPICS & present if database.makes_tables_when_filled else SPATIAL_TOPICS
+    for table in (*schema.metadata.sorted_tables, *map(schema.spatial, sorted(spatial))):
         if table.name not in present:
-            database.create_table(connection, table)
+            table.create(connection)
             continue
         columns = _column_names(connection, table.name)
         for column in table.columns:
@@ -71,8 +72,8 @@ def _migrate_from_version_1(database: Database, connection: Connection) -> None:
     connection.execute(delete(database.schema.piece))  # no other version of the program would use them
     for raster in database.schema.rasters.values():
         database.repack_rasters(connection, raster)
-    for name in sorted(database.schema.layers.keys() & database.table_names(connection)):
-        table = database.schema.layers[name]
+    for name in sorted(LAYER_TOPICS & database.table_names(connection)):
+        table = database.schema.spatial(name)
         if "covered" in table.c and "off_ground" not in table.c:
             connection.exec_driver_sql(f"ALTER TABLE {name} RENAME COLUMN off_ground TO covered")
         database.redefine_layer(connection, table, _column_names(connection, name))

@@ -16,6 +16,7 @@ from scenery_build.store.duplicates import Duplicates
 from scenery_build.store.editions import EditionLists
 from scenery_build.store.footprints import Footprint
 from scenery_build.store.rows import BlockRow, PreparedRows, SourceContent, SpatialRows, prepare_rows, row_digests
+from scenery_build.store.schema import LAYER_TOPICS, SPATIAL_TOPICS
 
 
 class SourceWriter:
@@ -67,7 +68,7 @@ class SourceWriter:
         run(insert(schema.source), {"id": self._id, **source})
         salt = int(row_digests([(source["priority"], source["legend"])])[0])
         for (topic, lattice), footprint in self._footprints.items():
-            degrees = footprint.packed(salt=1 if topic in schema.layers else salt)
+            degrees = footprint.packed(salt=1 if topic in LAYER_TOPICS else salt)
             row = {"topic": topic, "lattice": lattice, "row_count": footprint.row_count, "degrees": degrees}
             run(insert(schema.footprint), {"source_id": self._id, **row})
 
@@ -77,12 +78,12 @@ class SourceWriter:
 
     def _settle_duplicates(self, own_topics: set[str], *, is_leaving: bool) -> None:
         older_ids = self._editions.older_sources()
-        for layer in sorted((own_topics | self._topics_of(older_ids)) & self._schema.layers.keys()):
+        for layer in sorted((own_topics | self._topics_of(older_ids)) & LAYER_TOPICS):
             is_untouched = layer not in self._loaders
             loader = self._loader(layer)  # only while it is open may the flags be changed
             if is_untouched and not is_leaving:
                 loader.finish_loading()
-            duplicates = Duplicates(self._connection, self._schema.layers[layer], self._schema.footprint)
+            duplicates = Duplicates(self._connection, self._schema.spatial(layer), self._schema.footprint)
             duplicates.settle(self._id, older_ids, is_leaving=is_leaving)
 
     def _delete_old_rows(self) -> None:
@@ -92,14 +93,14 @@ class SourceWriter:
         for topic in sorted(topics):
             if topic in schema.rasters:
                 run(delete(schema.rasters[topic]).filter_by(source_id=self._id))
-            elif topic in schema.spatial:
+            elif topic in SPATIAL_TOPICS:
                 self._loader(topic).delete(self._id)
         run(delete(schema.footprint).filter_by(source_id=self._id))
         run(delete(schema.source).filter_by(id=self._id))
 
     def _loader(self, topic: str) -> TableLoader:
         if topic not in self._loaders:
-            self._loaders[topic] = self._database.loader(self._connection, self._schema.spatial[topic])
+            self._loaders[topic] = self._database.loader(self._connection, self._schema.spatial(topic))
         return self._loaders[topic]
 
     def _load(self, rows: SpatialRows) -> None:

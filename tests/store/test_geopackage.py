@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from scenery_build.errors import StoreError
-from scenery_build.geometry.grid import Box
+from scenery_build.geometry.grid import WORLD, Box
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.sources import SourceKind
 from scenery_build.store import open_store, rtree
@@ -59,7 +59,7 @@ def test_sqlite_accepts_the_packed_index_through_growth_and_shrinkage(tmp_path, 
 
 def test_gdal_reads_the_layers_through_the_index(filled, tmp_path):
     path = filled.rename(tmp_path / "plain.gpkg")
-    assert {*Layer, "airport", "navaid", "source"} <= set(fiona.listlayers(path))
+    assert set(fiona.listlayers(path)) == {"road", "airport", "source"}
     roads, box = scattered_roads(500), (-2, -2, 2, 2)
     with fiona.open(path, layer="road") as layer:
         assert layer.crs.to_epsg() == 4326
@@ -75,6 +75,13 @@ def test_gdals_validator_passes_it(filled):
         ["/usr/bin/python3", VALIDATOR, "--extra", "--warning-as-error", filled], capture_output=True
     )
     assert (result.returncode, result.stdout, result.stderr) == (0, b"", b"")
+
+
+def test_a_reader_sees_a_layer_that_another_run_fills_later(tmp_path):
+    with open_store(tmp_path / "a.gpkg", create=True) as reader, open_store(reader.address) as writer:
+        assert (len(reader.features(Layer, WORLD)), reader.records("airport", WORLD)) == (0, [])
+        put(writer, SourceKind.OSM, "a", features=scattered_roads(5))
+        assert len(reader.features(Layer, WORLD)) == 5
 
 
 def test_other_programs_cannot_edit_it(filled):
