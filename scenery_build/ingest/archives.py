@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import io
+import struct
 import tarfile
 import weakref
 import zipfile
@@ -12,6 +13,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, cast
 
+import deflate
+
 from scenery_build.errors import InputError
 
 FREE_UNPACKED_BYTES = 2**30
@@ -19,6 +22,7 @@ MAX_PACKING_RATIO = 200
 MAX_NESTING = 3
 COMPRESSED_SUFFIXES = (".gz", ".bz2")
 _TAR_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2")
+_ZIP_ENTRY_START = struct.Struct("<26xHH")  # it ends in the lengths of a name and of extra fields
 # zipfile raises NotImplementedError for a method that it lacks.
 DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, tarfile.TarError, NotImplementedError)
 
@@ -32,7 +36,7 @@ class SourceArchive:
     """A zip or tar archive, which owns its stream. `limit_bytes` bounds each member that is opened."""
 
     def __init__(self, stream: IO[bytes], label: str, limit_bytes: int) -> None:
-        self._label, self._limit_bytes = label, limit_bytes
+        self._stream, self._label, self._limit_bytes = stream, label, limit_bytes
         weakref.finalize(self, stream.close)
         self._archive: zipfile.ZipFile | tarfile.TarFile
         if label.lower().endswith(_TAR_SUFFIXES):
@@ -60,6 +64,21 @@ class SourceArchive:
             raise InputError(f"{self._label} is locked with a password. Unpack it, and give the unpacked files.")
         _check_size(member.file_size, self._limit_bytes, f"{self._label}/{name}")
         return self._archive.open(member)
+
+    def inflated(self, name: str, most_bytes: int) -> bytearray | None:
+        """A zip's member in one step, three times as fast as by `open`. None if it is larger, unusual or damaged."""
+        if not isinstance(self._archive, zipfile.ZipFile):
+            return None
+        member = self._archive.getinfo(name)
+        if member.compress_type != zipfile.ZIP_DEFLATED or max(member.file_size, member.compress_size) > most_bytes:
+            return None
+        try:
+            self._stream.seek(member.header_offset)
+            self._stream.seek(sum(_ZIP_ENTRY_START.unpack(self._stream.read(_ZIP_ENTRY_START.size))), io.SEEK_CUR)
+            content: bytearray = deflate.deflate_decompress(self._stream.read(member.compress_size), member.file_size)
+        except (struct.error, ValueError, deflate.DeflateError):
+            return None
+        return content if deflate.crc32(content) == member.CRC else None
 
 
 def unpacked_limit_bytes(packed: Path) -> int:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
@@ -10,13 +11,16 @@ from scenery_build.errors import InputError
 from scenery_build.geometry.arrays import Floats, Geometries
 from scenery_build.geometry.grid import Box
 from scenery_build.geometry.shapes import single_parts
-from scenery_build.ingest import shapes, vectors
+from scenery_build.ingest import shapes
 from scenery_build.ingest.degrees import cut_at_degrees, degree_of
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.report import Notes
 from scenery_build.ingest.spool import spool
 from scenery_build.model.features import Features, Layer
 from scenery_build.settings.sources import IngestOptions
+
+if TYPE_CHECKING:
+    from scenery_build.ingest.vectors import VectorFile
 
 _GSHHG = re.compile(r"gshhs_([fhilc])_l([1-6])\.shp", re.IGNORECASE)
 _GSHHG_FINEST_FIRST = "fhilc"
@@ -40,9 +44,11 @@ def coastline_datasets(files: list[InputFile]) -> list[tuple[InputFile, ...]]:
 
 def read_coastline(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes) -> Iterator[Features]:
     """Land polygons, each within one whole degree, a batch at a time."""
+    from scenery_build.ingest.vectors import open_vectors  # GDAL is slow to load.
+
     seen: set[str] = set()
     kept, served = options.kept, options.served
-    with vectors.open_vectors(files[0], options) as source:
+    with open_vectors(files[0], options) as source:
         # Land is stored by whole degrees. Water is all read, since it alone tells how far its file reaches.
         pieces: Iterable[Geometries] = _pieces(source, notes, None if options.water or not kept else kept.grown(1, 1))
         for land in _land_around(pieces, source, notes) if options.water else pieces:
@@ -72,7 +78,7 @@ def _common(served: Box, extent: Box, label: str) -> Box:
     return first._replace(east=last.east + 360) if (first.east, last.west) == (180, -180) and first != last else first
 
 
-def _pieces(source: vectors.VectorFile, notes: Notes, near: Box | None) -> Iterator[Geometries]:
+def _pieces(source: "VectorFile", notes: Notes, near: Box | None) -> Iterator[Geometries]:
     is_empty = not (near and source.holds_polygons)
     for batch in source.batches(notes, near=near):
         for pieces in cut_at_degrees(batch.geometry):
@@ -82,7 +88,7 @@ def _pieces(source: vectors.VectorFile, notes: Notes, near: Box | None) -> Itera
         raise InputError(f"{source.projection.label} holds no polygons. Give land or water polygons, not shore lines.")
 
 
-def _land_around(water: Iterable[Geometries], source: vectors.VectorFile, notes: Notes) -> Iterator[Geometries]:
+def _land_around(water: Iterable[Geometries], source: "VectorFile", notes: Notes) -> Iterator[Geometries]:
     """What the water leaves of the file's own rectangle. Outside that, the file says nothing."""
     with spool(source.projection.label) as database:
         database.executescript("CREATE TABLE water (west, south, wkb); CREATE INDEX place ON water (west, south)")

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 
 from scenery_build.ingest.paths import InputFile
-from scenery_build.ingest.raster.files import raster_datasets
-from scenery_build.ingest.raster.landcover import read_class_raster
+from scenery_build.ingest.raster.datasets import raster_datasets
 from scenery_build.ingest.report import Notes
 from scenery_build.model.features import Features
 from scenery_build.model.rasters import Block
@@ -30,11 +29,13 @@ def possible_legends(options: IngestOptions) -> list[Legend]:
 
 def read_landcover(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes) -> Iterable[Block | Features]:
     """Blocks of a raster, or the polygons of a vector file."""
+    # fiona and rasterio are slow to load, and an unchanged file needs neither.
     if files[0].suffix in (*_POLYGON_SUFFIXES, ".json"):
-        # fiona is slow to import.
         from scenery_build.ingest.cover_polygons import read_cover_polygons
         from scenery_build.ingest.vector_files import vector_layers
 
         if layers := vector_layers(files[0]):
             return read_cover_polygons(files[0], layers, options, notes)
+    from scenery_build.ingest.raster.landcover import read_class_raster
+
     return read_class_raster(files, options, notes)

@@ -59,6 +59,15 @@ class InputFile:
         ):
             yield plain
 
+    def read(self, most_bytes: int) -> bytes | bytearray:
+        """Its unpacked bytes, or the first so many. Raises InputError if it is missing or damaged."""
+        if self.members and self.name == _base_name(self.members[-1]):
+            with self._damage_reported():
+                if content := _archive(self.path, self.members[:-1]).inflated(self.members[-1], most_bytes):
+                    return content
+        with self.open() as stream:
+            return stream.read(most_bytes)
+
     @contextmanager
     def on_disk(self) -> Iterator[Path]:
         """A plain file with its sidecars beside it, for libraries that take a path. It is unpacked if need be."""

@@ -1,5 +1,7 @@
 """Between a file's coordinates and WGS 84 degrees."""
 
+from typing import Any
+
 import numpy as np
 
 from scenery_build.errors import InputError
@@ -69,6 +71,15 @@ class Projection:
         return InputError(
             f"{self.label}: {what}, which its coordinate system puts off the globe. Name the right one with --crs."
         )
+
+
+def crs_text(crs: Any) -> str:
+    """A file's coordinate system, as rasterio or fiona give it, for `Projection`."""
+    if isinstance(crs, str):
+        return crs
+    wkt: str = crs.to_wkt()
+    # Searching PROJ's database is slow, and needless where the text ends in the code.
+    return WGS84 if wkt.endswith('AUTHORITY["EPSG","4326"]]') or crs.to_epsg(100) == 4326 else wkt
 
 
 def are_degrees(lon: Floats, lat: Floats) -> bool:

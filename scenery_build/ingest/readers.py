@@ -47,8 +47,8 @@ def reader_for(kind: SourceKind, options: IngestOptions, jobs: int = 1) -> Sourc
 
             return SourceReader(patch_datasets, read_patches, "GeoJSON or shapefile")
         case SourceKind.DEM:
+            from scenery_build.ingest.raster.datasets import raster_datasets
             from scenery_build.ingest.raster.dem import read_dem
-            from scenery_build.ingest.raster.files import raster_datasets
 
             return SourceReader(raster_datasets, read_dem, "raster")
         case SourceKind.LANDCOVER:

@@ -13,7 +13,7 @@ from scenery_build.geometry.arrays import Floats, Geometries, Ints, offsets_of, 
 from scenery_build.geometry.grid import Box
 from scenery_build.ingest import shapes
 from scenery_build.ingest.paths import InputFile
-from scenery_build.ingest.projection import WGS84, Projection, are_degrees, missing_crs
+from scenery_build.ingest.projection import WGS84, Projection, are_degrees, crs_text, missing_crs
 from scenery_build.ingest.report import Notes
 from scenery_build.ingest.vector_files import PIECE, ReadOptions, contents, open_collection
 from scenery_build.model.sources import Repair
@@ -95,7 +95,7 @@ class VectorFile:
         label, own = str(self._file), self._collection.crs
         projection = None
         if crs or own:
-            projection = Projection(crs or (WGS84 if own.to_epsg(100) == 4326 else own.to_wkt()), label)
+            projection = Projection(crs or crs_text(own), label)
         # The old OSM coastline is on the sphere, whether or not a .prj says so.
         is_old_coast = self._file.name.lower().startswith(("processed_p", "shoreline_300"))
         if is_old_coast and not crs and (projection is None or projection.is_mercator):

@@ -55,7 +55,7 @@ def decode_blob(blob: bytes) -> Array:
 
 def _pack_mostly_whole(samples: Array) -> bytes:
     """As SRTM is once its voids are filled. Packed as floats, it would take half as much again."""
-    whole = np.nan_to_num(samples).clip(-32_767, 32_767).astype("<i2")
+    whole = np.fmin(np.fmax(samples, -32_767), 32_767).astype("<i2")
     is_other = whole.astype("<f4").view("<u4") != samples.view("<u4")
     steps = pack_steps(whole)
     return _LENGTH.pack(len(steps)) + steps + pack_bytes(np.packbits(is_other).tobytes() + samples[is_other].tobytes())

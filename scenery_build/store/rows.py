@@ -157,14 +157,16 @@ def block_row(kind: SourceKind, block: Block, encode_raster: RasterEncoder) -> B
 
 def _sampled(block: Block, samples: Array) -> tuple[Box, int]:
     present = ~np.isnan(samples) if samples.dtype.kind == "f" else samples != NO_DATA[samples.dtype.str]
-    stretch = BLOCK_SIDE // len(samples)
-    rows, columns = (np.flatnonzero(present.any(axis=axis).repeat(stretch)) for axis in (1, 0))
+    count = int(np.count_nonzero(present)) * (BLOCK_SIDE // len(samples)) ** 2
+    rows = columns = np.arange(BLOCK_SIDE)
+    if count < BLOCK_SIDE**2:
+        rows, columns = (np.flatnonzero(present.any(axis=axis)) for axis in (1, 0))
     if min(len(rows), len(columns)) < 2:  # no more than the edge that a tile shares with the next
         return block.box, 0
     per_lon, per_lat, offset = block.lattice
     west, east = (block.column + columns[[0, -1]] + offset) / per_lon
     south, north = (block.row + rows[[0, -1]] + offset) / per_lat
-    return Box(west, south, east, north), int(np.count_nonzero(present)) * stretch**2
+    return Box(west, south, east, north), count
 
 
 def _wkb(geometries: Geometries) -> list[bytes]:

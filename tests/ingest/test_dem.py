@@ -11,7 +11,9 @@ import rasterio
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.raster import resample, voids
+from scenery_build.ingest.raster.srtm import SrtmTile
 from scenery_build.model.rasters import Lattice
 from tests.support.shared import shared
 
@@ -290,3 +292,24 @@ def test_a_vrt_or_a_map_service_downloads_nothing(shop, name, prefix):
         server.shutdown()
     assert not requests
     assert "inner.vrt names a part on the network" in message and "secret" not in message
+
+
+@pytest.mark.parametrize("name", ["N46E007.hgt", "s01w180.SRTMGL3.hgt"])
+def test_an_srtm_tile_reads_as_gdal_reads_it(shop, name):
+    path = shop.hgt(name, np.random.default_rng(0).integers(-32768, 9000, (1201, 1201)))
+    tile, window = SrtmTile.of(InputFile(path)), ((5, 1201), (0, 300))
+    with rasterio.open(path) as theirs:
+        assert tile.transform.almost_equals(theirs.transform, 1e-12)
+        assert (tile.nodata, tile.units, tile.dtypes) == (theirs.nodata, theirs.units, theirs.dtypes)
+        assert np.array_equal(tile.read(1, window), theirs.read(1, window=window))
+
+
+def test_a_zipped_tile_with_a_flipped_bit_is_refused(shop):
+    heights = np.random.default_rng(0).integers(0, 9, (1201, 1201))
+    with zipfile.ZipFile(path := shop.path("a.zip"), "w", zipfile.ZIP_DEFLATED, compresslevel=0) as archive:
+        archive.write(shop.hgt("N46E007.hgt", heights), "N46E007.hgt")
+    assert InputFile(path, ("N46E007.hgt",)).read(10**7) == heights.astype(">i2").tobytes()
+    content = bytearray(path.read_bytes())
+    content[1000] ^= 1
+    path.write_bytes(content)
+    assert "damaged" in shop.refusal("dem", path)

@@ -8,6 +8,7 @@ from scenery_build.geometry.arrays import Array
 from scenery_build.geometry.grid import Box
 from scenery_build.ingest.raster.pixels import Pixels
 from scenery_build.model.rasters import BLOCK_SIDE, Lattice
+from scenery_build.store.samples import is_broadcast
 
 # ETOPO5's rounded step is 0.04 of a pixel out at the far end.
 _TOLERANCE_PIXELS = 1 / 16
@@ -65,7 +66,7 @@ class AlignedSampler:
                 values = self._pixels.read(file_rows, file_columns)
                 values = values[:: -1 if self._north.descends else 1, :: -1 if self._east.descends else 1]
                 if values.shape == (BLOCK_SIDE, BLOCK_SIDE):
-                    return np.ascontiguousarray(values)
+                    return values if is_broadcast(values) else np.ascontiguousarray(values)
                 if block is None:
                     block = np.full((BLOCK_SIDE, BLOCK_SIDE), self._pixels.quantity.outside)
                 place = np.s_[rows.start - row : rows.stop - row, columns.start - column : columns.stop - column]

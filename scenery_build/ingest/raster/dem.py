@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -16,12 +17,13 @@ from scenery_build.ingest.raster import voids
 from scenery_build.ingest.raster.blocks import block_origins, sampler_of
 from scenery_build.ingest.raster.blunders import Blunders, find_blunders
 from scenery_build.ingest.raster.collars import has_zero_collar
-from scenery_build.ingest.raster.files import open_raster
 from scenery_build.ingest.raster.pixels import Pixels, Quantity, projection_of
+from scenery_build.ingest.raster.srtm import SrtmTile
 from scenery_build.ingest.report import Notes
 from scenery_build.model.rasters import BLOCK_SIDE, Block, Lattice, Window
 from scenery_build.model.sources import Repair
 from scenery_build.settings.sources import IngestOptions
+from scenery_build.store.samples import is_broadcast
 
 FINEST_PER_DEGREE = 10_800
 LOWEST_M, HIGHEST_M = -12_000, 9_000
@@ -38,8 +40,9 @@ _CACHED_BLOCKS = 128
 
 
 def read_dem(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes) -> Iterator[Block]:
+    """Blocks of metres, with blunders and voids filled."""
     label = str(files[0])
-    with open_raster(files[0]) as dataset:
+    with _open_dem(files[0]) as dataset:
         projection = projection_of(dataset, options, label)
         metres_in_unit = _metres_in_unit(dataset, projection, options)
         notes.unit_is_assumed = metres_in_unit is None
@@ -55,6 +58,10 @@ def read_dem(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes)
             values, filled = blocks.without_blunders(column, row), None
             if values is None:
                 continue
+            if is_broadcast(values) and np.isfinite(values[0, 0]):
+                notes.counts["posts"] += values.size
+                yield Block(sampler.lattice, column, row, values)
+                continue
             if repair := blocks.repair(column, row):
                 notes.repaired(repair)
             if np.isnan(values.min()):
@@ -68,6 +75,14 @@ def read_dem(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes)
                 notes.counts.update({"posts": int(posts), "filled posts": int(filled_posts)})
                 values = values if posts == values.size else np.where(known, values, np.nan)
                 yield Block(sampler.lattice, column, row, values, filled if filled_posts else None)
+
+
+def _open_dem(file: InputFile) -> AbstractContextManager[Any]:
+    if tile := SrtmTile.of(file):
+        return nullcontext(tile)
+    from scenery_build.ingest.raster.files import open_raster  # GDAL is slow to load.
+
+    return open_raster(file)
 
 
 def _around(block_at: Callable[[int, int], Array | None], column: int, row: int) -> list[list[Array | None]]:
@@ -95,7 +110,7 @@ class _CheckedBlocks:
         return Repair.at("pit-or-spike", window.lons[blunders.worst[1]], window.lats[blunders.worst[0]], detail)
 
     def _find_blunders(self, column: int, row: int) -> Blunders | None:
-        if (values := self._sample(column, row)) is None:
+        if (values := self._sample(column, row)) is None or is_broadcast(values):
             return None
         return find_blunders(
             values, lambda posts: voids.with_margin(_around(self._sample, column, row), posts), self._lattice
@@ -130,9 +145,11 @@ class _Heights:
     def converted(self, raw: Array) -> Array:
         """Float32 metres, NaN where there are none."""
         with np.errstate(over="ignore", invalid="ignore"):
+            low, high = raw.min(), raw.max()
+            if low == high and raw.size > 1:
+                return np.broadcast_to(self.converted(raw.flat[:1]), raw.shape)
             is_plain = (self.scale, self._offset) == (1, 0)
             metres: Array = (raw if is_plain else raw * np.float64(self.scale) + self._offset).astype(np.float32)
-            low, high = raw.min(), raw.max()
             for value in self.no_data:
                 if not (value < low or value > high):
                     metres[raw == value] = np.nan

@@ -1,4 +1,4 @@
-"""Which files are rasters, and opening one with GDAL."""
+"""Opens a raster with GDAL."""
 
 import os
 import re
@@ -17,11 +17,6 @@ from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from scenery_build.errors import InputError
 from scenery_build.ingest.paths import InputFile
 
-_SUFFIXES = frozenset(
-    {".tif", ".tiff", ".hgt", ".dt0", ".dt1", ".dt2", ".bil", ".dem", ".img", ".asc", ".flt", ".nc", ".grd", ".bt"}
-)
-# The quality layers that ASTER, ALOS, Copernicus and WorldCover put beside their data.
-_AUXILIARY = re.compile(r"_(num|msk|stk|edm|flm|hem|wbm|ql|inputquality)\.\w+$|_ql_\w+\.\w+$", re.IGNORECASE)
 # GDAL's network file systems open no address but the one that is allowed.
 _GDAL_SETTINGS = {"GDAL_CACHEMAX": 192 * 2**20, "CPL_VSIL_CURL_ALLOWED_FILENAME": "none"}
 _VRT_SOURCE = re.compile(r"<Source(?:Filename|Dataset)\b[^<>]*>([^<]+)", re.IGNORECASE)
@@ -35,25 +30,6 @@ _GLCC_VRT = f"""<VRTDataset rasterXSize="{_GLCC_COLUMNS}" rasterYSize="{_GLCC_RO
 <GeoTransform>-180, {1 / 120!r}, 0, 90, 0, {-1 / 120!r}</GeoTransform>
 <VRTRasterBand dataType="Byte" band="1" subClass="VRTRawRasterBand"><SourceFilename>{{}}</SourceFilename>
 </VRTRasterBand></VRTDataset>"""
-
-
-def raster_datasets(files: list[InputFile]) -> list[tuple[InputFile, ...]]:
-    """A VRT counts only if it is named: in a folder, its parts are found by themselves."""
-    return [
-        (file, *_parts_of(file))
-        for file in files
-        if file.named or (file.suffix in _SUFFIXES and not _AUXILIARY.search(file.name))
-    ]
-
-
-def _parts_of(file: InputFile) -> list[InputFile]:
-    if file.suffix not in (".vrt", ".adf") or not file.is_plain:
-        return []
-    try:
-        with open_raster(file) as dataset:
-            return [InputFile(path) for path in map(Path, dataset.files) if os.path.isfile(path)]  # noqa: PTH113
-    except InputError:
-        return []  # It is reported when it is read.
 
 
 @contextmanager

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from rasterio import Affine
-from rasterio.enums import ColorInterp, MaskFlags
+from affine import Affine
 
 from scenery_build.errors import InputError
 from scenery_build.geometry.arrays import Array, Floats
-from scenery_build.ingest.projection import WGS84, Projection, missing_crs
+from scenery_build.ingest.projection import Projection, crs_text, missing_crs
 from scenery_build.settings.sources import IngestOptions
 
 MAX_SIDE = 5_000_000
@@ -38,7 +37,7 @@ def projection_of(dataset: Any, options: IngestOptions, label: str) -> Projectio
     """From --crs, or else the file. Raises InputError if neither gives one."""
     if not (options.crs or dataset.crs):
         raise missing_crs(label)
-    return Projection(options.crs or (WGS84 if dataset.crs.to_epsg(100) == 4326 else dataset.crs.to_wkt()), label)
+    return Projection(options.crs or crs_text(dataset.crs), label)
 
 
 class Pixels:
@@ -52,9 +51,9 @@ class Pixels:
         self.transform = Affine(t.d, t.e, t.f, t.a, t.b, t.c) if swap_axes else t
         self._held: tuple[range, range, Array] = range(0), range(0), np.empty(0)
         self._read_mask: Callable[..., Array] | None = None
-        if MaskFlags.per_dataset in dataset.mask_flag_enums[0]:
+        if any(flag.name == "per_dataset" for flag in dataset.mask_flag_enums[0]):
             self._read_mask = functools.partial(dataset.read_masks, 1)
-        elif dataset.count == 2 and dataset.colorinterp[1] == ColorInterp.alpha:
+        elif dataset.count == 2 and dataset.colorinterp[1].name == "alpha":
             # GDAL makes a mask of an alpha band only if that is uint8 or uint16, which few DEMs are.
             self._read_mask = functools.partial(dataset.read, 2)
         projection.check_degrees(*self.place(np.array([0.5, self.columns - 0.5]), np.array([0.5, self.rows - 0.5])))
