@@ -37,7 +37,8 @@ def verify(
     """Check scenery for cracks, holes and other faults.
 
     It reads any FlightGear scenery, prints each fault with its longitude and latitude, and exits 1 if there is one.
-    With the store that built the scenery, it also checks heights and looks for missing tiles.
+    With the store that built the scenery, it also checks heights, looks for missing tiles, and lists water and
+    roads that the DEM does not bear out.
     With --match, it checks the join to other scenery.
 
     \b
@@ -86,9 +87,11 @@ def budget_notice(bucket: int, omissions: Sequence[str]) -> str:
 
 
 def print_report(report: "VerifyReport") -> None:
-    """Prints each fault on a line, and then the totals."""
+    """Prints each doubt and fault on a line, and then the totals."""
     for bucket, omissions in report.omissions.items():
         click.echo(budget_notice(bucket, omissions))
+    for kind, lon, lat, file, message in report.doubts:
+        click.echo(f"Doubt: {kind} at {lon:.6f} {lat:.6f}, {click.format_filename(file)}: {message}")
     for kind, lon, lat, file, message in report.faults:
         click.echo(f"{kind} at {lon:.6f} {lat:.6f}, {click.format_filename(file)}: {message}")
     totals, faults = report.totals, report.counts.total()
@@ -101,9 +104,9 @@ def print_report(report: "VerifyReport") -> None:
     found = ", ".join(f"{count:,} {kind}" for kind, count in sorted(report.counts.items()))
     unlisted = f" {faults - len(report.faults):,} of them are not listed." if faults > len(report.faults) else ""
     cut_down = f", but {len(report.omissions):,} tiles were cut down to the budget" if report.omissions else ""
-    click.echo(
-        f"Checked {', '.join(checked)}. " + (f"Faults: {found}.{unlisted}" if faults else f"No faults{cut_down}.")
-    )
+    verdict = f"Faults: {found}.{unlisted}" if faults else f"No faults{cut_down}."
+    doubts = f" Doubts, where the DEM disagrees: {len(report.doubts):,}." if report.doubts else ""
+    click.echo(f"Checked {', '.join(checked)}. {verdict}{doubts}")
 
 
 def _as_json(report: "VerifyReport") -> dict[str, object]:
@@ -114,4 +117,5 @@ def _as_json(report: "VerifyReport") -> dict[str, object]:
         "counts": dict(sorted(report.counts.items())),
         "omissions": {str(bucket): omissions for bucket, omissions in report.omissions.items()},
         "faults": [fault._asdict() for fault in report.faults],
+        "doubts": [doubt._asdict() for doubt in report.doubts],
     }

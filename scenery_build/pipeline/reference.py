@@ -46,14 +46,14 @@ class StoreReference:
 
         sector, spec = next(pair for pair in self.sectors[bucket.cell] if pair[0].holds(bucket))
         frame, max_error_m = SnapGrid.of(bucket), spec.settings.quality.max_error_m
-        grids = [np.empty((3, 0))]
-        for posts in posts_of(frame, builder_of(spec, sector).gather("mesh", bucket).fit()[1], max_error_m):
+        sources, grids = builder_of(spec, sector).gather("mesh", bucket), [np.empty((3, 0))]
+        for posts in posts_of(frame, sources.fit()[1], max_error_m):
             grids.append(np.reshape([*np.meshgrid(frame.lon(posts.x), frame.lat(posts.y)), posts.height_m], (3, -1)))
         lon, lat, height_m = np.concatenate(grids, axis=1)
         if max_error_m < GREATEST_SAG_M:
             # Where it meets FlightGear's own sea, ours has to sag as that does.
             height_m[height_m == 0] = np.nan
-        return ReferencePosts(lon, lat, height_m, self.reported_error_m.get(bucket.number, max_error_m))
+        return ReferencePosts(lon, lat, height_m, self.reported_error_m.get(bucket.number, max_error_m), sources.dem)
 
 
 def store_reference(store: Store, project: Project, folder: Path) -> StoreReference | None:

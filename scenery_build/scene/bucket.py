@@ -18,6 +18,7 @@ from scenery_build.settings.quality import Quality
 class MeshSources:
     def __init__(self, scene: BucketScene, ground: BucketGround, rim: Rim | None, quality: Quality) -> None:
         self._scene, self._ground, self._rim, self.quality = scene, ground, rim, quality
+        self.dem = ground.dem
 
     def fit(self) -> tuple[BucketScene, ShapedGround]:
         """The scene and its ground, fitted to any other scenery beside them."""
@@ -25,7 +26,7 @@ class MeshSources:
 
     def defining_values(self) -> object:
         """What is hashed in its place, since the ground holds caches too."""
-        return self._scene, self._ground.dem, self._ground.shaping, self._rim, self.quality
+        return self._scene, self.dem, self._ground.shaping, self._rim, self.quality
 
 
 def gather(inputs: Inputs, bucket: Bucket) -> MeshSources:

@@ -12,6 +12,7 @@ from scenery_build.verify.ground import GroundTriangles
 from scenery_build.verify.listing import stg_name
 from scenery_build.verify.reference import Reference
 from scenery_build.verify.report import FaultKind, VerifyReport
+from scenery_build.verify.second_opinion import compare_with_dem
 
 # Stored positions are rounded, and on a cliff a millimetre sideways is many upward.
 ROUNDING_ALLOWANCE_M = 0.1
@@ -20,11 +21,13 @@ _ON_GROUND_M = 0.25
 
 
 def check_heights(ground: GroundTriangles, reference: Reference, expected: set[Bucket], report: VerifyReport) -> None:
-    """One fault for each tile, at its worst post. Posts over a hole are left to the check of seams."""
+    """One fault for each tile, at its worst post, and any doubts. Posts over a hole are left to the check of seams."""
     for tile, bucket in enumerate(ground.buckets):
         posts = reference.posts(bucket) if bucket in expected else None
         if posts is None:
             continue
+        if posts.dem is not None:
+            compare_with_dem(ground, tile, posts.dem, report)
         errors_m = heights_at(ground, tile, posts.lon, posts.lat) - posts.height_m
         sizes_m = np.abs(errors_m)
         report.totals["posts"] += int(np.count_nonzero(sizes_m >= 0))

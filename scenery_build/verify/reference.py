@@ -1,10 +1,13 @@
 """What `verify` asks of the source data, when that is at hand."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from scenery_build.geometry.arrays import Floats
 from scenery_build.geometry.grid import Bucket, Cell
+
+if TYPE_CHECKING:
+    from scenery_build.flatten.grids import Grids
 
 
 class ReferencePosts(NamedTuple):
@@ -14,6 +17,7 @@ class ReferencePosts(NamedTuple):
     lat: Floats
     height_m: Floats  # of the shaped ground; NaN is not checked
     allowed_m: float
+    dem: "Grids | None" = None  # in and around the bucket, before anything shaped it
 
 
 class Reference(Protocol):

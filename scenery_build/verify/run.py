@@ -85,6 +85,7 @@ def verify_folder(
     check_quad_files(folder, area, jobs, report)
     report.omissions = recorded_omissions(folder, area)
     report.faults.sort()
+    report.doubts.sort()
     return report
 
 
