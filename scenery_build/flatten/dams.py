@@ -24,22 +24,21 @@ class PoolNetwork(NamedTuple):
 
 
 def connect_pools(
-    pools: Geometries, own: LevelEstimates, sea: Geometries, sea_m: Floats, post_m: float, gap_deg: float
+    pools: Geometries, own: LevelEstimates, sea: Geometries, sea_m: Floats, gap_deg: float
 ) -> PoolNetwork:
     """`own` is what the DEM says of each pool alone, and `sea_m` the level of each polygon of sea.
 
     Waters touch if they come within `gap_deg`.
     """
-    tolerance_m = level_tolerance_m(post_m)
     first, second = pairs_within(pools, shapely.STRtree(pools), gap_deg)
     # Each pair once, the lower first.
     rank = np.argsort(np.argsort(own.level_m, kind="stable"))
     lower, upper = first[rank[first] < rank[second]], second[rank[first] < rank[second]]
-    body, level_m = _bodies(lower, upper, own, post_m)
+    body, level_m = _bodies(lower, upper, own)
 
     coastal, shore = pairs_within(pools, shapely.STRtree(sea), gap_deg)
     # Water that reads lower than the sea beside it is showing its bed, and water with no DEM has no other level.
-    is_open = ~(level_m[coastal] > sea_m[shore] + tolerance_m)
+    is_open = ~(level_m[coastal] > sea_m[shore] + level_tolerance_m(own.post_m[coastal]))
     sea_level_m = np.full(len(pools), np.nan)
     sea_level_m[body[coastal[is_open]]] = sea_m[shore[is_open]]
     sea_level_m = sea_level_m[body]
@@ -60,7 +59,7 @@ def connect_pools(
     return PoolNetwork(polygons, body, sea_level_m, np.concatenate(dams))
 
 
-def _bodies(lower: Ints, upper: Ints, own: LevelEstimates, post_m: float) -> tuple[Ints, Floats]:
+def _bodies(lower: Ints, upper: Ints, own: LevelEstimates) -> tuple[Ints, Floats]:
     """Each pool's body, and the level of that body's largest pool.
 
     The nearest levels join first, and a body's range is held within the tolerance, so that a flight of ponds with
@@ -68,7 +67,7 @@ def _bodies(lower: Ints, upper: Ints, own: LevelEstimates, post_m: float) -> tup
     """
     step_m = np.nan_to_num(own.level_m[upper] - own.level_m[lower])
     # The DEM sees only the banks of a narrow arm that is mapped apart from its lake.
-    is_arm = (own.half_width_m[upper] < post_m / 2) & (own.area_m2[upper] < own.area_m2[lower] / 10)
+    is_arm = (own.half_width_m[upper] < own.post_m[upper] / 2) & (own.area_m2[upper] < own.area_m2[lower] / 10)
     is_arm &= step_m < CANOPY_M
     body = np.arange(len(own.level_m))
     members = {pool: [pool] for pool in np.union1d(lower, upper).tolist()}
@@ -78,7 +77,7 @@ def _bodies(lower: Ints, upper: Ints, own: LevelEstimates, post_m: float) -> tup
         kept, merged = sorted((body[lower[pair]], body[upper[pair]]))
         both = members[kept] + members[merged]
         range_m = np.fmax.reduce(believed_m[both]) - np.fmin.reduce(believed_m[both])
-        if kept != merged and not range_m > level_tolerance_m(post_m):
+        if kept != merged and not range_m > level_tolerance_m(np.fmax.reduce(own.post_m[both])):
             body[both], members[kept] = kept, both
     by_area, level_m = np.argsort(own.area_m2, kind="stable"), own.level_m.copy()
     level_m[body[by_area]] = own.level_m[by_area]

@@ -48,8 +48,8 @@ class Grids(NamedTuple):
         """Metres at each point; NaN where no grid has a value."""
         return _heights_m(self.layout, self.values, np.ascontiguousarray(lon), np.ascontiguousarray(lat))
 
-    def post_spacing_m(self, lon: Floats, lat: Floats) -> Floats:
-        """From north to south, of the grid that gives each point its value; NaN where none does."""
+    def spacings_m(self, lon: Floats, lat: Floats) -> Floats:
+        """Between the rows of the grid that gives each point its value; NaN where none does."""
         spacing_m = np.full(len(lon), np.nan)
         for number in reversed(range(len(self.layout))):
             has_value = ~np.isnan(self.only(number).heights_m(lon, lat))

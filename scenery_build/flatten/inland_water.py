@@ -11,12 +11,12 @@ import numpy as np
 import shapely
 
 from scenery_build.flatten.dams import connect_pools
-from scenery_build.flatten.levels import WaterSamples, estimate_levels, sample_water, touching_deg
+from scenery_build.flatten.levels import TOUCHING_M, WaterSamples, estimate_levels, sample_water, touching_deg
 from scenery_build.flatten.mosaic import RawMosaic
 from scenery_build.flatten.reaches import river_spine, split_water
 from scenery_build.flatten.ribbons import Ribbons
 from scenery_build.flatten.seas import seas_of
-from scenery_build.flatten.skeleton import skeleton_of
+from scenery_build.flatten.skeleton import Skeleton, skeleton_of
 from scenery_build.geometry.arrays import Floats, Geometries, Ints
 from scenery_build.geometry.graphs import components
 from scenery_build.geometry.grid import Box
@@ -66,7 +66,6 @@ class InlandWater:
     pools: Pools
     reaches: list[Reach]
     dams: Geometries  # those mapped, and those that two levels call for
-    post_m: float  # the DEM's spacing
 
 
 def water_squares(inputs: Inputs, box: Box) -> Iterator[tuple[Sector, float]]:
@@ -93,16 +92,16 @@ def inland_water(inputs: Inputs, square: Sector) -> InlandWater:
     splitter = _Splitter(inputs, dem, post_m, box, around)
     still = splitter.pools_of(rows_of(water, water.mapped_as == MappedAs.WATER))
     splitter.add_rivers(rows_of(water, water.mapped_as != MappedAs.WATER))
-    pools, inferred = _pools(inputs, *still, post_m, box)
+    pools, inferred = _pools(inputs, *still, box)
     dams = np.append(dams, inferred)
-    return InlandWater(pools, splitter.reaches, _clip(dams, box), post_m)
+    return InlandWater(pools, splitter.reaches, _clip(dams, box))
 
 
 class _Splitter:
     """Sorts water into pools and reaches."""
 
     def __init__(self, inputs: Inputs, dem: RawMosaic, post_m: float, box: Box, around: Box) -> None:
-        self._inputs, self._dem, self._post_m, self._box, self._around = inputs, dem.heights_m, post_m, box, around
+        self._inputs, self._dem, self._post_m, self._box, self._around = inputs, dem, post_m, box, around
         self._lines: shapely.STRtree | None = None
         self.reaches: list[Reach] = []
 
@@ -111,10 +110,11 @@ class _Splitter:
         water = self._with_channels_joined(water)
         samples = self._sample(water.polygon)
         is_whole, parts = np.ones(len(water.polygon), bool), []
-        for row in np.flatnonzero(estimate_levels(samples, len(is_whole), self._post_m).may_fall):
-            if skeleton := skeleton_of(water.polygon[row], self._dem, self._post_m):
+        own = estimate_levels(samples, len(is_whole))
+        for row in np.flatnonzero(own.may_fall):
+            if skeleton := self._skeleton(water.polygon[row], own.post_m[row]):
                 flows = self._has_flow_line(water.polygon[row])
-                for polygon, spine in split_water(skeleton, self._post_m, has_flow_line=flows):
+                for polygon, spine in split_water(skeleton, own.post_m[row], has_flow_line=flows):
                     is_whole[row] = False
                     if spine is None:
                         parts.append((polygon, row))
@@ -135,12 +135,13 @@ class _Splitter:
         rest = rows_of(rivers, ~has_line)
         for mapped_as, material in sorted(set(zip(rest.mapped_as.tolist(), rest.material, strict=True))):
             alike = rest.polygon[(rest.mapped_as == mapped_as) & (rest.material == material)]
-            for polygon in polygons_in(shapely.union_all(alike)):
-                if skeleton := skeleton_of(polygon, self._dem, self._post_m):
-                    spine = river_spine(skeleton, self._post_m, is_canal=mapped_as == MappedAs.CANAL)
+            polygons = polygons_in(shapely.union_all(alike))
+            own = estimate_levels(self._sample(polygons), len(polygons))
+            for polygon, level_m, post_m in zip(polygons, own.level_m, own.post_m, strict=True):
+                if not np.isnan(post_m) and (skeleton := self._skeleton(polygon, post_m)):
+                    spine = river_spine(skeleton, post_m, is_canal=mapped_as == MappedAs.CANAL)
                     self._add_reach(polygon, material, spine)
                 else:
-                    (level_m,) = estimate_levels(self._sample(np.array([polygon])), 1, self._post_m).level_m
                     self.reaches.append(Reach(_clip(np.array([polygon]), self._box), material, level_m=float(level_m)))
 
     def _with_channels_joined(self, water: WaterOutlines) -> WaterOutlines:
@@ -153,6 +154,15 @@ class _Splitter:
             return water
         polygons, row = union_pairs(water.polygon, *pairs)
         return rows_of(water, row)._replace(polygon=polygons)
+
+    def _skeleton(self, polygon: shapely.Polygon, post_m: float) -> Skeleton | None:
+        """Water that touches a sea is no lower than that."""
+        skeleton = skeleton_of(polygon, self._dem.heights_m, post_m)
+        sea, sea_m = _seas_near(self._inputs, Box(*polygon.bounds).grown_m(TOUCHING_M))
+        shapely.prepare(sea)
+        if skeleton and (touched := shapely.dwithin(sea, polygon, touching_deg(self._box))).any():
+            return skeleton._replace(ground_m=np.maximum(skeleton.ground_m, sea_m[touched].min()))
+        return skeleton
 
     def _add_reach(self, polygon: shapely.Polygon, material: str, spine: Ribbons | None) -> None:
         if len(parts := _clip(np.array([polygon]), self._box)):
@@ -170,20 +180,16 @@ class _Splitter:
         return bool(shapely.length(shapely.intersection(polygon, crossing)).sum() > polygon.length / 8)
 
 
-def _pools(
-    inputs: Inputs, water: WaterOutlines, samples: WaterSamples, post_m: float, box: Box
-) -> tuple[Pools, Geometries]:
+def _pools(inputs: Inputs, water: WaterOutlines, samples: WaterSamples, box: Box) -> tuple[Pools, Geometries]:
     """Also returns the dams between them."""
     count = len(water.polygon)
     sea, sea_m = _seas_near(inputs, box.grown_m(100)) if count else (np.empty(0, object), np.empty(0))
-    network = connect_pools(
-        water.polygon, estimate_levels(samples, count, post_m), sea, sea_m, post_m, touching_deg(box)
-    )
+    network = connect_pools(water.polygon, estimate_levels(samples, count), sea, sea_m, touching_deg(box))
     samples = samples._replace(body=network.body[samples.body])
     polygons, row = clip_polygons(*single_parts(network.polygon), box)
     body = network.body[row]
     on_border = ~shapely.contains_properly(shapely.box(*box), shapely.envelope(polygons))
-    level_m = estimate_levels(samples, count, post_m).level_m
+    level_m = estimate_levels(samples, count).level_m
     samples = rows_of(samples, np.isin(samples.body, body[on_border]))
     return Pools(polygons, water.material[row].tolist(), body, level_m, network.sea_level_m, samples), network.dams
 

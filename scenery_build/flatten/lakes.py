@@ -97,8 +97,7 @@ class Lakes:
         if not np.isnan(sea_m := np.fmin.reduce([own.sea_level_m[body] for own, body in pools])):
             return float(sea_m), True
         samples = concatenated([rows_of(own.samples, own.samples.body == body) for own, body in pools])
-        post_m = min(self._inputs.piece(inland_water, square).post_m for square, _ in parts)
-        return float(estimate_levels(samples._replace(body=samples.body * 0), 1, post_m).level_m[0]), False
+        return float(estimate_levels(samples._replace(body=samples.body * 0), 1).level_m[0]), False
 
 
 def _points_in(polygons: Geometries, lon: Floats, lat: Floats) -> tuple[Ints, Ints]:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from scenery_build.flatten.mosaic import RawMosaic
 from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints, offsets_of, row_of_each
 from scenery_build.geometry.geodesy import lon_scales
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
 from scenery_build.geometry.segments import outlines
 from scenery_build.geometry.thinning import lengths_m
-from scenery_build.model.layout import HeightsAt
 
 # Trees and buildings stand no higher than this in a surface model.
 CANOPY_M = 30.0
@@ -34,15 +34,17 @@ class WaterSamples(NamedTuple):
     height_m: Floats
     weight: Floats  # the square metres that it stands for; or, on the shore, the metres
     on_shore: Bools
+    post_m: Floats  # the spacing of the DEM that gave it
 
 
 class LevelEstimates(NamedTuple):
-    """A row for each body. Heights are NaN where there is no DEM."""
+    """A row for each body. Heights and spacings are NaN where there is no DEM."""
 
     level_m: Floats
     area_m2: Floats
     half_width_m: Floats  # its area over its shore
     may_fall: Bools  # whether its samples leave room for more than one level
+    post_m: Floats  # the spacing of the DEM under it; the coarsest, if there are several
 
 
 def touching_deg(box: Box) -> float:
@@ -50,24 +52,28 @@ def touching_deg(box: Box) -> float:
     return box.grown_m(TOUCHING_M).east - box.east
 
 
-def level_tolerance_m(post_m: float) -> float:
+def level_tolerance_m(post_m: Floats | float) -> Floats:
     """By how much two readings of one level may differ in a DEM of this spacing."""
-    return max(3.0, post_m / 200)
+    return np.maximum(3.0, np.asarray(post_m) / 200)
 
 
-def sample_water(polygons: Geometries, dem: HeightsAt, post_m: float, cut_to: Box) -> WaterSamples:
+def sample_water(polygons: Geometries, dem: RawMosaic, finest_post_m: float, cut_to: Box) -> WaterSamples:
     """Each polygon is a body. Its edges along the box that it was cut to are no shore."""
-    inner, inner_body, area_m2 = _points_inside(polygons, post_m)
-    shore, shore_body, length_m = _points_on_shore(polygons, post_m, cut_to)
-    height_m = dem(*np.concatenate([inner, shore]).T)
+    inner, inner_body, area_m2 = _points_inside(polygons, finest_post_m)
+    shore, shore_body, length_m = _points_on_shore(polygons, finest_post_m, cut_to)
+    points = np.concatenate([inner, shore])
+    height_m = dem.heights_m(*points.T)
     known = ~np.isnan(height_m)
     on_shore = np.arange(len(height_m)) >= len(inner)
     body, weight = np.append(inner_body, shore_body), np.append(area_m2, length_m)
-    return WaterSamples(body[known], height_m[known], weight[known], on_shore[known])
+    return WaterSamples(body[known], height_m[known], weight[known], on_shore[known], dem.spacings_m(*points[known].T))
 
 
-def estimate_levels(samples: WaterSamples, bodies: int, post_m: float) -> LevelEstimates:
+def estimate_levels(samples: WaterSamples, bodies: int) -> LevelEstimates:
     """Levels are in metres, to the centimetre."""
+    post_m = np.zeros(bodies)
+    np.maximum.at(post_m, samples.body, samples.post_m)
+    post_m[post_m == 0] = np.nan
     inside, shore = (_Quantiles(samples, rows, bodies) for rows in (~samples.on_shore, samples.on_shore))
     half_width_m = inside.total / np.maximum(shore.total, 1e-3)
     is_wide = half_width_m > WIDE_POSTS * post_m
@@ -84,7 +90,7 @@ def estimate_levels(samples: WaterSamples, bodies: int, post_m: float) -> LevelE
     has_high_arm = shore.at(0.9) - level_m > CANOPY_M
     is_thin = shore.total > 40 * half_width_m
     may_fall = (shore.total > 16 * post_m) & ~is_bed & ((is_uneven & (is_wide | is_thin)) | (has_high_arm & is_thin))
-    return LevelEstimates(level_m.round(2), inside.total, half_width_m, may_fall)
+    return LevelEstimates(level_m.round(2), inside.total, half_width_m, may_fall, post_m)
 
 
 class _Quantiles:

@@ -38,6 +38,17 @@ class RawMosaic:
             height_m[rows] = Grids.of_windows(self.windows(box)).heights_m(lon[rows], lat[rows])
         return height_m.reshape(shape)
 
+    def spacings_m(self, lon: Floats, lat: Floats) -> Floats:
+        """Between the posts of the DEM that gives each point its height. Of no meaning where there is none."""
+        spacing_m = np.empty(len(lon))
+        for rows, box in self.small_groups(lon, lat):
+            per_degree = {lattice.per_lat_degree for _, lattice in self._inputs.levels(SourceKind.DEM, box)}
+            if len(per_degree) == 1:
+                spacing_m[rows] = METRES_PER_DEGREE / per_degree.pop()
+            else:
+                spacing_m[rows] = Grids.of_windows(self.windows(box)).spacings_m(lon[rows], lat[rows])
+        return spacing_m
+
     def small_groups(self, lon: Floats, lat: Floats) -> Iterator[tuple[Ints, Box]]:
         """The rows of a few points at a time and their bounds, so that no window is large."""
         for rows in groups_by_square(lon, lat, 8 if self._inputs.finest_per_degree(SourceKind.DEM) > 600 else 1):

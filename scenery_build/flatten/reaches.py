@@ -18,8 +18,9 @@ _COARSEST_FOR_POOLS_M = 500.0
 # A pool's surface keeps within the first of these over most of it, and ends where it leaves the second.
 _POOL_FLATNESS_M, _POOL_RANGE_M = 1.2, 2.0
 # A river is at least this many widths and posts long, and falls by this many times the DEM's noise.
-_RIVER_WIDTHS, _RIVER_POSTS, _FALL_OVER_NOISE = 8.0, 15.0, 5.0
+_RIVER_WIDTHS, _RIVER_POSTS, _FALL_OVER_NOISE = 8.0, 15.0, 4.0
 _RIVER_GRADE = 0.03
+_STEP_OVER_NOISE = 2.0
 # Fewer posts than this in a row are no evidence.
 _EVIDENCE_POSTS = 3.0
 _REACH = -1
@@ -83,6 +84,7 @@ def _pools(skeleton: Skeleton, surface: WaterSurface, post_m: float) -> tuple[In
     nodes = np.arange(len(below))
     pool = np.full(len(below), _REACH)
     levels_m: list[float] = []
+    noises_m: list[float] = []
     untried = skeleton.is_wide & surface.is_stem & (post_m < _COARSEST_FOR_POOLS_M)
     while untried.any():
         seed = int(np.where(untried, half_width_m, 0).argmax())
@@ -92,15 +94,24 @@ def _pools(skeleton: Skeleton, surface: WaterSurface, post_m: float) -> tuple[In
         own = group == group[seed]
         untried &= ~own
         core = own & skeleton.is_wide & surface.is_stem
-        if surface.step_m[core].sum() < _EVIDENCE_POSTS * post_m:
+        core &= ~np.isnan(skeleton.ground_m)
+        if (evidence := surface.step_m[core].sum() / (_EVIDENCE_POSTS * post_m)) < 1:
             continue
         exits = np.flatnonzero((own != own[below]) & surface.is_stem)
         beyond_m = np.where(own[exits], surface.to_outlet_m[exits], surface.to_source_m[exits])
         wide_exits = exits[(half_width_m[exits] > half_width_m[seed] / 2) & (beyond_m > 4 * half_width_m[seed])]
         is_flat = np.ptp(np.quantile(height_m[core], [0.2, 0.8])) <= _POOL_FLATNESS_M
-        if is_flat and all(_is_steep(skeleton, surface, node, post_m) for node in wide_exits):
-            pool[own] = len(levels_m)
-            levels_m.append(np.nanmedian(np.fmin(skeleton.ground_m[core], height_m[core] + _POOL_RANGE_M)))
+        if not (is_flat and all(_is_steep(skeleton, surface, node, post_m) for node in wide_exits)):
+            continue
+        level_m = np.median(np.minimum(skeleton.ground_m[core], height_m[core] + _POOL_RANGE_M))
+        noise_m = np.ptp(np.quantile(skeleton.ground_m[core], [0.2, 0.8]))
+        # The shorter and the rougher a pool, the farther it must lie from a wider one to have a level of its own.
+        doubt_m = level_tolerance_m(post_m) + CANOPY_M / evidence + _STEP_OVER_NOISE * (noise_m + np.array(noises_m))
+        alike_pools = np.flatnonzero(abs(np.array(levels_m) - level_m) <= doubt_m)
+        pool[own] = alike_pools[0] if len(alike_pools) else len(levels_m)
+        if not len(alike_pools):
+            levels_m.append(level_m)
+            noises_m.append(noise_m)
     return pool, np.array(levels_m, np.float64)
 
 
@@ -121,8 +132,17 @@ def _is_reach(
         # What is short and broad between two levels is a dam's face.
         return bool(flows or length_m > max(2 * width_m, _EVIDENCE_POSTS * post_m))
 
-    low_m, high_m = np.quantile(height_m, [0.05, 0.95])
+    is_long = length_m > max(_RIVER_WIDTHS * width_m, _RIVER_POSTS * post_m)
+    if flows and is_long and width_m < post_m and not len(pools_m):
+        # The DEM cannot see so narrow a channel, so the map is believed.
+        return True
+
+    ground_m = np.fmax(skeleton.ground_m[stems], height_m)
+    # One pit drags all the surface below it down, but not the ground.
+    low_m, high_m = np.quantile(ground_m, 0.1), np.quantile(height_m, 0.95)
     base_m = pools_m.min() if len(pools_m) else low_m
+    noise_m = np.median(ground_m - height_m)
+    doubt_m = doubt_m + _STEP_OVER_NOISE * noise_m
     # Uneven wide water may be a lake's bed, so only narrow water can prove that it stands higher.
     is_higher = (height_m - doubt_m > base_m) & (~skeleton.is_wide[stems] | flows)
     is_lower = (height_m + doubt_m < base_m) & (len(pools_m) > 0)
@@ -130,12 +150,11 @@ def _is_reach(
         return True
     # Trees and banks make steep steps; only a river falls gently, and farther than they explain.
     drop_m = np.maximum(height_m - surface.height_m[surface.downstream[stems]], 0)
-    fall_m = (high_m - low_m) * np.minimum(drop_m, _RIVER_GRADE * step_m).sum() / max(drop_m.sum(), 1e-9)
-    noise_m = np.nanquantile(np.append(skeleton.ground_m[stems] - height_m, 0), 0.3)
-    return bool(
-        length_m > max(_RIVER_WIDTHS * width_m, _RIVER_POSTS * post_m)
-        and fall_m - np.median(skeleton.relief_m[stems]) > max(tolerance_m, _FALL_OVER_NOISE * noise_m)
-    )
+    # With no flow line, the fall must show in its middle too, since a lake's tips read high and its dam low.
+    range_m = high_m - low_m if flows else np.ptp(np.quantile(height_m, [0.2, 0.8]))
+    fall_m = range_m * np.minimum(drop_m, _RIVER_GRADE * step_m).sum() / max(drop_m.sum(), 1e-9)
+    fall_m -= np.median(skeleton.relief_m[stems])
+    return bool(is_long and fall_m > np.maximum(tolerance_m, _FALL_OVER_NOISE * noise_m))
 
 
 def _meeting_pools(surface: WaterSurface, part: Ints, level_m: Floats, stretch: Ints) -> WaterSurface:

@@ -96,7 +96,7 @@ def _level_m(inputs: Inputs, pieces: list[_SeaPiece]) -> float:
     if not (post_m := dem.post_spacing_m(pieces[0][0])):
         return 0.0
     samples: WaterSamples = concatenated(
-        [sample_water(inputs.piece(shores, cell).sea[[row]], dem.heights_m, post_m, cell.box) for cell, row in pieces]
+        [sample_water(inputs.piece(shores, cell).sea[[row]], dem, post_m, cell.box) for cell, row in pieces]
     )
-    level_m = float(estimate_levels(samples, 1, post_m).level_m[0])
-    return level_m if abs(level_m) > level_tolerance_m(post_m) else 0.0
+    sea = estimate_levels(samples, 1)
+    return float(sea.level_m[0]) if abs(sea.level_m[0]) > level_tolerance_m(sea.post_m[0]) else 0.0

@@ -7,7 +7,7 @@ import numpy as np
 import pythoncdt
 import shapely
 
-from scenery_build.flatten.levels import WIDE_POSTS
+from scenery_build.flatten.levels import WIDE_POSTS, level_tolerance_m
 from scenery_build.geometry.arrays import Bools, Floats, Ints
 from scenery_build.geometry.buffers import metres_per_degree
 from scenery_build.geometry.segments import outlines
@@ -19,6 +19,10 @@ _MOST_ADDED_POINTS = 50_000
 _SHORTEST_BRANCH = 6.0
 # The fit falls in small steps, which are evened out by up to this much. A real fall stays where it is.
 _EASING_ROUNDS, _MOST_EASING_M = 12, 1.0
+# The DEM is read across the water at these sums of half widths and posts: in it, a post from its middle, and ashore.
+_SECTION_HALF_WIDTHS = np.array([0, -0.5, 0.5, 0, 0, -1, 1])
+_SECTION_POSTS = np.array([0, 0, 0, -1, 1, -1.5, 1.5])
+_MOST_OVER_BANKS_M = 8.0
 
 
 class Skeleton(NamedTuple):
@@ -29,7 +33,7 @@ class Skeleton(NamedTuple):
     lonlat: Floats
     points_m: Floats  # the same, on a plane
     half_width_m: Floats
-    ground_m: Floats  # the lowest that the DEM reads across the water there
+    ground_m: Floats  # the lowest that the DEM reads across the water there; NaN if that cannot be believed
     relief_m: Floats  # by how much the banks may have raised that
     is_wide: Bools  # whether there are posts that see no bank
 
@@ -62,9 +66,12 @@ def skeleton_of(polygon: shapely.Polygon, dem: HeightsAt, post_m: float) -> Skel
     lonlat = ((triangles + chords / 2) * shares[..., None]).sum(axis=1) / shares.sum(axis=1)[:, None]
     half_width_m = np.maximum(chord_m.max(axis=1), 1e-3) / 2
     across = chords[np.arange(len(chords)), chord_m.argmax(axis=1)] / (2 * half_width_m[:, None])
-    offsets_m = np.outer(half_width_m, [0, -0.5, 0.5, 0, 0]) + np.array([0, 0, 0, -post_m, post_m])
-    section_m = dem(*(lonlat[:, None] + across[:, None] * offsets_m[..., None]).T).T
+    offsets_m = np.outer(half_width_m, _SECTION_HALF_WIDTHS) + _SECTION_POSTS * post_m
+    section_m, banks_m = np.hsplit(dem(*(lonlat[:, None] + across[:, None] * offsets_m[..., None]).T).T, [5])
     ground_m = np.fmin.reduce(section_m[:, :3], axis=1)
+    # Radar often fails over calm water, and leaves a hill there. A reservoir within a dyke is flat on top.
+    is_rough = np.ptp(section_m[:, :3], axis=1) > level_tolerance_m(post_m)
+    ground_m[is_rough & (ground_m > banks_m.max(axis=1) + _MOST_OVER_BANKS_M)] = np.nan
     if np.isnan(ground_m).all():
         return None
     is_wide = half_width_m > WIDE_POSTS * post_m

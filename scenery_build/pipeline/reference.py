@@ -82,7 +82,7 @@ def store_reference(store: Store, project: Project, folder: Path) -> StoreRefere
                 reference.expected.setdefault(cell, []).extend(numbers)
                 reference.sectors.setdefault(cell, []).extend((s, spec) for s in plan.sectors(cell) if s.name == name)
                 errors_m = {number: record.buckets[number].summaries["mesh"].error_m for number in entry.current}
-                reference.reported_error_m |= {n: m for n, m in errors_m.items() if m > entry.quality.max_error_m}
+                reference.reported_error_m |= {n: m for n, m in errors_m.items() if m and m > entry.quality.max_error_m}
     if others:
         log.warning(
             "%d sectors were built from other data or settings than %s has; their heights are not checked.",

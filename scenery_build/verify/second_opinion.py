@@ -94,7 +94,7 @@ def _farther_than(places: _Places, dem: Grids, allowed_m: float) -> tuple[Ints, 
     if not len(rows):
         return rows, np.empty(0)
     lon, lat, height_m = lon[rows], lat[rows], height_m[rows]
-    post_m = dem.post_spacing_m(lon, lat)
+    post_m = dem.spacings_m(lon, lat)
     east, north = (np.outer(post_m / METRES_PER_DEGREE, axis) for axis in np.meshgrid(_REACH_POSTS, _REACH_POSTS))
     around = lon[:, None] + east / lon_scales(lat)[:, None], lat[:, None] + north
     around_m = dem.heights_m(*(axis.ravel() for axis in around)).reshape(east.shape)
