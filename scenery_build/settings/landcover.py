@@ -44,7 +44,7 @@ _ORDER = (
 class LandCoverSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     order: tuple[str, ...] = _ORDER  # the winner first; a material stands for OpenStreetMap's land use of it
     materials: dict[str, str] = {}  # what is drawn in place of a material, or for a class by its number
-    cliff_slope_deg: Annotated[float, msgspec.Meta(ge=20, le=90)] = 55.0
+    cliff_slope_deg: Annotated[float, msgspec.Meta(ge=20, le=90)] = 50.0
 
     def __post_init__(self) -> None:
         order = tuple(map(_source_or_material, self.order))

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from scenery_build.geometry.arrays import Array, Bools, Floats
+from scenery_build.geometry.arrays import Array, Bools, Floats, Ints
+from scenery_build.geometry.grid import Box
 from scenery_build.geometry.segments import dilated, enclosed, outlines
 from scenery_build.model.features import Layer
 from scenery_build.model.inputs import Inputs
@@ -84,6 +85,17 @@ class ClassRaster:
         features = features[~features.covered]
         is_land = features.layer == Layer.LAND
         return outlines(features.geometry[is_land])[0], outlines(features.geometry[~is_land])[0]
+
+
+def unclassed(inputs: Inputs, levels: list[Level], box: Box, lon_e7: Ints, lat_e7: Ints) -> Bools:
+    """Which of these positions in the box have no class in any of the levels."""
+    found = np.ones(len(lat_e7), bool)
+    for priority, lattice in levels if len(found) else ():
+        window = Window.around(lattice, box)
+        pixels = SquareGrid(lattice, box, 0).pixels_at(window, lon_e7, lat_e7)
+        for sheet in inputs.sheets(SourceKind.LANDCOVER, priority, window):
+            found &= sheet.values[pixels] == NO_CLASS
+    return found
 
 
 def shore_pixels(pixel_m: float) -> int:

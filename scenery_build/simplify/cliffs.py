@@ -14,24 +14,29 @@ from scenery_build.model.inputs import Inputs
 from scenery_build.model.rasters import Level, Window
 from scenery_build.model.sources import SourceKind
 from scenery_build.settings.landcover import CoverSource
-from scenery_build.simplify.squares import SquareGrid, step_for
+from scenery_build.simplify.class_raster import unclassed
+from scenery_build.simplify.raster_cover import is_fine
+from scenery_build.simplify.squares import E7, SquareGrid, step_for
 
 # Unlike `Cliffs`, which is pale grey everywhere, this is drawn as the region's own rock.
 CLIFF_MATERIAL = "Rock"
 _PIXEL_M, _COARSEST_POSTS_M = 30.0, 100.0
 _MARGIN = 8
 _SMALLEST_CLIFF_M2 = 10_000.0
+# A fine raster has seen what grows on a slope, and is wrong only about a face too sheer to be seen from above.
+_STEEPER_OVER_RASTER_DEG = 10.0
 
 
 def steep_ground(inputs: Inputs, box: Box, slope_deg: float) -> list[Cover]:
     """One for each level of DEMs that is fine enough to show a cliff."""
     levels = inputs.levels(SourceKind.DEM, box)
     levels = [level for level in levels if METRES_PER_DEGREE / level.lattice.per_lat_degree <= _COARSEST_POSTS_M]
-    return [_steep_ground(inputs, level, box, math.tan(math.radians(slope_deg))) for level in levels]
+    return [_steep_ground(inputs, level, box, slope_deg) for level in levels]
 
 
-def _steep_ground(inputs: Inputs, level: Level, box: Box, gradient: float) -> Cover:
+def _steep_ground(inputs: Inputs, level: Level, box: Box, slope_deg: float) -> Cover:
     grid = SquareGrid(level.lattice, box, _MARGIN, step_for(level.lattice, _PIXEL_M))
+    steep, sheer = (math.tan(math.radians(min(slope_deg + more, 90))) for more in (0, _STEEPER_OVER_RASTER_DEG))
 
     def masks() -> Iterator[tuple[Window, Bools]]:
         for window in _ashore(inputs, grid):
@@ -42,10 +47,17 @@ def _steep_ground(inputs: Inputs, level: Level, box: Box, gradient: float) -> Co
             if height_m is None:
                 continue
             squared = _squared_gradients(height_m, grid.pixel_width_m(window), grid.pixel_m)
-            if (squared > gradient**2).any():
-                steep = grid.blur(window, np.sqrt(np.nan_to_num(squared)), _PIXEL_M) > gradient
-                if steep.any():
-                    yield window, grid.without_specks(window, steep, _SMALLEST_CLIFF_M2)
+            if not (squared > steep**2).any():
+                continue
+            gradient = grid.blur(window, np.sqrt(np.fmax(squared, 0)), _PIXEL_M)
+            row, column = np.divmod(np.flatnonzero(gradient > steep), gradient.shape[1])
+            if len(row) < max(grid.pixels_in(window, _SMALLEST_CLIFF_M2), 1):
+                continue
+            lon_e7, lat_e7 = (np.rint(axis * E7).astype(np.int64) for axis in grid.centres(window))
+            rasters = [*filter(is_fine, inputs.levels(SourceKind.LANDCOVER, window.box))]
+            rock = gradient > sheer
+            rock[row, column] |= unclassed(inputs, rasters, window.box, lon_e7[column], lat_e7[row])
+            yield window, grid.without_specks(window, rock, _SMALLEST_CLIFF_M2)
 
     segments, sides, _ = grid.borders(masks(), inputs.quality)
     return Cover(CoverSource.CLIFFS.value, segments, sides - 1, [CLIFF_MATERIAL])
@@ -62,7 +74,11 @@ def _ashore(inputs: Inputs, grid: SquareGrid) -> list[Window]:
 
 def _squared_gradients(height_m: Array, width_m: float, depth_m: float) -> Array:
     """Rise over run, squared, between each post's neighbours; 0 on the rim."""
-    squared = np.zeros_like(height_m)
-    squared[1:-1, 1:-1] = ((height_m[1:-1, 2:] - height_m[1:-1, :-2]) / (2 * max(width_m, depth_m / 8))) ** 2
-    squared[1:-1, 1:-1] += ((height_m[2:, 1:-1] - height_m[:-2, 1:-1]) / (2 * depth_m)) ** 2
+    # The rows are taken as one long line, which is quicker.
+    flat_m, columns = height_m.ravel(), height_m.shape[1]
+    east = (flat_m[columns + 1 : 1 - columns] - flat_m[columns - 1 : -1 - columns]) * (0.5 / max(width_m, depth_m / 8))
+    north = (flat_m[2 * columns :] - flat_m[: -2 * columns]) * (0.5 / depth_m)
+    squared = np.zeros(height_m.shape, np.float32)
+    np.add(east * east, north * north, out=squared.reshape(-1)[columns:-columns])
+    squared[:, [0, -1]] = 0
     return squared

@@ -6,7 +6,7 @@ import shapely
 from scenery_build.geometry.arrays import Bools, Geometries
 from scenery_build.geometry.geodesy import lon_scales
 from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, METRES_PER_DEGREE, Box, bucket_width_deg
-from scenery_build.geometry.segments import areas_within, outlines
+from scenery_build.geometry.segments import outlines, wound_round
 from scenery_build.model.cover import Cover
 from scenery_build.model.features import Layer
 from scenery_build.model.inputs import Inputs
@@ -76,12 +76,14 @@ def polygon_cover(source: str, geometries: Geometries, tolerance_m: float, class
 def _surely_hidden(polygons: Geometries, covers: list[Cover], width_deg: float) -> Bools:
     """Which lie wholly under a raster. Those that reach a bucket's border stay, as a neighbour may not know."""
     bounds = shapely.bounds(polygons).reshape(-1, 4)
-    hidden = np.zeros(len(polygons), bool)
-    for cover in covers if len(polygons) else []:
-        rim = (cover.sides[:, 0] < 0) | (cover.sides[:, 1] < 0)
-        covered = shapely.union_all(areas_within(cover.segments[rim], cover.sides[rim, 0] >= 0))
-        shapely.prepare(covered)
-        hidden |= shapely.covers(covered, shapely.box(*bounds.T))
     first, last = (bounds[:, :2] - SNAP_REACH_DEG, bounds[:, 2:] + SNAP_REACH_DEG)
     size = width_deg, BUCKET_HEIGHT_DEG
-    return np.asarray(hidden & (first // size == last // size).all(axis=1))
+    inner = np.flatnonzero((first // size == last // size).all(axis=1))
+    hidden, boxes = np.zeros(len(polygons), bool), shapely.box(*bounds[inner].T)
+    for cover in covers if len(inner) else []:
+        rim = (cover.sides[:, 0] < 0) | (cover.sides[:, 1] < 0)
+        segments = np.where(cover.sides[rim, :1] >= 0, cover.segments[rim], cover.segments[rim][:, [2, 3, 0, 1]])
+        is_under = wound_round(np.ascontiguousarray(segments), boxes)
+        is_under[shapely.STRtree(boxes).query(shapely.linestrings(segments.reshape(-1, 2, 2)))[1]] = False
+        hidden[inner[is_under]] = True
+    return hidden

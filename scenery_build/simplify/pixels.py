@@ -52,40 +52,48 @@ def merge_specks(classes: Array, min_pixels: int) -> None:
     settled = flat == 0
     seen, patch, contacts = np.zeros(flat.size, np.int32), np.empty(min_pixels + 4, np.int64), np.zeros(256, np.int32)
     waits_out = np.zeros(flat.size, np.int32)  # the round in which its patch was small, but not yet the smallest
+    # The first round looks at every pixel, and each later one only at those that are still unsettled.
+    unsettled, count = np.arange(flat.size, dtype=np.int32), flat.size
     limit, visit = 1, 0
     while limit < min_pixels:
-        limit = min(2 * limit, min_pixels)
-        for row in range(rows):
-            for pixel in range(row * columns, (row + 1) * columns):
-                if settled[pixel] or waits_out[pixel] == limit:
-                    continue
-                own = flat[pixel]
-                if (pixel > row * columns and flat[pixel - 1] == own and settled[pixel - 1]) or (
-                    row and flat[pixel - columns] == own and settled[pixel - columns]
-                ):
-                    settled[pixel] = True
-                    continue
-                visit += 1
-                patch[0], seen[pixel], size, done, large = pixel, visit, 1, 0, False
-                while done < size and not large:
-                    for other in _beside(patch[done], rows, columns):
-                        if flat[other] == own and seen[other] != visit:
-                            large |= settled[other]
-                            patch[size], seen[other] = other, visit
-                            size += 1
-                    done += 1
-                    large |= size >= min_pixels
-                if large:
-                    for member in patch[:size]:
-                        settled[member] = True
-                else:
-                    best = own
-                    for tally in (1, 0):
-                        for member in patch[: size if size < limit else 0]:
-                            for other in _beside(member, rows, columns):
-                                if flat[other] != own and flat[other] != 0:
-                                    contacts[flat[other]] = (contacts[flat[other]] + 1) * tally
-                                    if contacts[flat[other]] > contacts[best] and tally:
-                                        best = flat[other]
-                    for member in patch[:size]:
-                        flat[member], waits_out[member] = best, limit * (best == own)
+        limit, left = min(2 * limit, min_pixels), 0
+        for pixel in unsettled[:count]:
+            if settled[pixel]:
+                continue
+            own = flat[pixel]
+            if (pixel >= columns and flat[pixel - columns] == own and settled[pixel - columns]) or (
+                pixel % columns and flat[pixel - 1] == own and settled[pixel - 1]
+            ):
+                settled[pixel] = True
+                continue
+            unsettled[left] = pixel
+            left += 1
+            if waits_out[pixel] == limit:
+                continue
+            # Flood its patch, until that proves large.
+            visit += 1
+            patch[0], seen[pixel], size, done, large = pixel, visit, 1, 0, False
+            while done < size and not large:
+                for other in _beside(patch[done], rows, columns):
+                    if flat[other] == own and seen[other] != visit:
+                        large |= settled[other]
+                        patch[size], seen[other] = other, visit
+                        size += 1
+                done += 1
+                large |= size >= min_pixels
+            if large:
+                for member in range(size):
+                    settled[patch[member]] = True
+                continue
+            # Count its contacts with each class, and then clear the counts.
+            best = own
+            for tally in (1, 0):
+                for member in range(size if size < limit else 0):
+                    for other in _beside(patch[member], rows, columns):
+                        if flat[other] != own and flat[other] != 0:
+                            contacts[flat[other]] = (contacts[flat[other]] + 1) * tally
+                            if contacts[flat[other]] > contacts[best] and tally:
+                                best = flat[other]
+            for member in range(size):
+                flat[patch[member]], waits_out[patch[member]] = best, limit * (best == own)
+        count = left

@@ -24,8 +24,10 @@ _BUILT = {"Urban", "BuiltUpCover", "Town", "SubUrban", "Industrial", "Transport"
 _COARSE_PIXEL_M = 50.0
 # Classes vote over this share of the side of the smallest patch. A pixel is that large, or this many tolerances.
 _VOTE_SHARE, _PIXEL_TOLERANCES = 0.2, 1.4
-# A pixel keeps its class unless another leads by this share of the votes. A beach is narrow, so its votes count more.
-_OWN_VOTE, _WEIGHTS = np.float32(0.15), {BEACH: 1.5}
+# The worth of a pixel's vote. A beach is narrow, so it counts more; a thin strip of lawn is a verge, and glares.
+_VOTE, _VOTES = 10, {BEACH: 15, "Greenspace": 7}
+# A pixel keeps its class unless another leads by this share of the votes.
+_OWN_SHARE = 0.15
 # Within this distance, a roadside strip has less than these shares of developed pixels and of pixels with a road.
 _STRIP_REACH_M, _STRIP_DEVELOPED, _STRIP_ROADS = 100.0, 0.5, 0.33
 _MARGIN = 14  # pixels: enough that neighbouring squares nearly always agree where they meet
@@ -89,17 +91,18 @@ class RasterCover:
 
     def _clear_roadsides(self, window: Window, classes: Array, roads: StreetSamples) -> None:
         """A developed strip along a lone road is only that road, which is drawn from its own line."""
-        nearby = roads.within(window.box)
-        if not len(nearby.lat_e7):
+        developed = self._raster.made_of(classes, _BUILT | {"Greenspace"})
+        if not developed.any() or not len((nearby := roads.within(window.box)).lat_e7):
             return
         has_road = np.zeros(classes.shape, bool)
         has_road[self._grid.pixels_at(window, nearby.lon_e7, nearby.lat_e7)] = True
-        developed = self._raster.made_of(classes, _BUILT | {"Greenspace"})
         strips = developed & dilated(has_road, max(1, round(_STRIP_REACH_M / 2 / self._grid.pixel_m)))
         if strips.any():
-            strips &= self._grid.blur(window, developed, _STRIP_REACH_M) < _STRIP_DEVELOPED
-            strips &= self._grid.blur(window, has_road, _STRIP_REACH_M) < _STRIP_ROADS * self._grid.pixel_m / 30
-            surroundings = np.where(developed, np.uint8(0), classes)
+            weights = self._grid.weights(window, _STRIP_REACH_M)
+            strips &= weights.sums(developed) < math.ceil(_STRIP_DEVELOPED * weights.total)
+            strips &= weights.sums(has_road) < math.ceil(_STRIP_ROADS * self._grid.pixel_m / 30 * weights.total)
+        if strips.any():
+            surroundings = classes.copy()
             fill_from_nearest(surroundings, developed)
             np.copyto(classes, surroundings, where=strips & (surroundings > 0))
 
@@ -107,13 +110,17 @@ class RasterCover:
         """Each pixel takes the class that is commonest around it, which rounds corners and closes slivers."""
         if self._grid.pixel_m > 2 * self._vote_m:
             return classes
-        present = np.flatnonzero(np.bincount(classes.ravel())[FIRST_LAND_CLASS:]).tolist()
-        if len(present) < 2:
-            return classes
-        winner, most = np.zeros_like(classes), np.zeros(classes.shape, np.float32)
-        for material, number in sorted((self._raster.materials[n], n + FIRST_LAND_CLASS) for n in present):
-            own = classes == number
-            votes = self._grid.blur(window, own, self._vote_m) * _WEIGHTS.get(material, 1.0) + own * _OWN_VOTE
-            np.copyto(winner, np.uint8(number), where=votes > most)
+        weights = self._grid.weights(window, self._vote_m)
+        own_votes = round(_OWN_SHARE * _VOTE * weights.total)
+        dtype = np.min_scalar_type(max(_VOTES.values()) * weights.total + own_votes)
+        # By name, so that no tie turns on the order in which this run met the classes.
+        candidates = sorted((name, number) for number, name in enumerate(self._raster.materials, FIRST_LAND_CLASS))
+        winner, most = np.zeros_like(classes), np.zeros(classes.shape, dtype)
+        for material, number in candidates:
+            if not (own := classes == number).any():
+                continue
+            votes = weights.sums(own, dtype) * _VOTES.get(material, _VOTE) + own * dtype.type(own_votes)
+            # Arithmetic that wraps round is far quicker than a masked copy.
+            winner += (votes > most) * (np.uint8(number) - winner)
             np.maximum(most, votes, out=most)
         return np.asarray(winner * (classes > 0))

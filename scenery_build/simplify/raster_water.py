@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+import numpy as np
 import shapely
 
 from scenery_build.geometry.arrays import Bools, Geometries
@@ -38,12 +39,16 @@ class RasterWater:
 
     def _own_water(self, window: Window, wet: Bools) -> Bools | None:
         """The pixels clear of all drawn water; and, since a lagoon is open to the sea, those that join them to it."""
-        sea, inland_water = self._raster.drawn_water(window)
-        pixels = shore_pixels(self._grid.pixel_m)
-        unmapped = wet & ~dilated(inland_water, pixels)
-        if not (clear := unmapped & ~dilated(sea, pixels)).any():
+        if np.count_nonzero(wet) < self._grid.pixels_in(window, self._quality.pond_min_area_m2):
             return None
-        own = self._grid.without_specks(window, clear, self._quality.pond_min_area_m2)
+        sea, inland_water = self._raster.drawn_water(window)
+        if sea.all():
+            return None
+        pixels = shore_pixels(self._grid.pixel_m)
+        unmapped = wet & ~dilated(inland_water, pixels) if inland_water.any() else wet
+        clear = unmapped & ~dilated(sea, pixels)
+        if not (own := self._grid.without_specks(window, clear, self._quality.pond_min_area_m2)).any():
+            return None
         if sea.any():
             mouth = unmapped & dilated(own, pixels + 2)
             own = own | mouth | (dilated(mouth, 1) & sea)

@@ -1,7 +1,7 @@
 """The fixed world grid of squares on which pixels become outlines, so that no outline depends on the area built."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from itertools import product
 from typing import NamedTuple
@@ -10,14 +10,22 @@ import numpy as np
 
 from scenery_build.geometry.arrays import Array, Bools, Floats, Ints
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box, lon_scale
-from scenery_build.geometry.segments import canonical, joining
+from scenery_build.geometry.segments import canonical, dilated, joining
 from scenery_build.geometry.thinning import kept_in_plan, line_ends
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.rasters import Lattice, Window
 from scenery_build.model.sources import SourceKind
 from scenery_build.settings.quality import Quality
+from scenery_build.simplify.blur import BlurWeights
 from scenery_build.simplify.pixels import merge_specks
-from scenery_build.simplify.trace import arc_areas, centre_chords, restore_areas, round_corners, smooth_arcs, trace_arcs
+from scenery_build.simplify.trace import (
+    centre_chords,
+    loop_areas,
+    restore_areas,
+    round_corners,
+    smooth_arcs,
+    trace_arcs,
+)
 
 # A corner is rounded from at most this many tolerances away, which moves it by about one.
 _CUT_TOLERANCES = 2.0
@@ -44,13 +52,17 @@ class SquareGrid:
         most_pixels = min(most_pixels, max(_MOST_SAMPLES // step, 8))
         self._columns, self._rows = (step * _side(per_degree // step, most_pixels) for per_degree in lattice[:2])
 
-    def windows(self) -> Iterator[Window]:
-        """Each square with its margin."""
+    def windows_holding(self, lon_e7: Ints, lat_e7: Ints) -> list[Window]:
+        """The squares, with their margins, that hold or lie beside any of these positions within `reach`."""
         columns, rows = self._starts()
-        return (self._window(column, row) for row in rows for column in columns)
+        around = self._window(columns[0] - self._columns, rows[0] - self._rows).grown(-self._margin * self._step)
+        row, column = self.pixels_at(around, lon_e7, lat_e7)
+        holds = np.zeros((len(rows) + 2, len(columns) + 2), bool)
+        holds[row // (self._rows // self._step), column // (self._columns // self._step)] = True
+        return [self._window(columns[x], rows[y]) for y, x in np.argwhere(dilated(holds, 1)[1:-1, 1:-1]).tolist()]
 
     def windows_with(self, inputs: Inputs, kind: SourceKind) -> list[Window]:
-        """Those of `windows` in which the store has any samples."""
+        """The squares, with their margins, in which the store has any samples."""
         columns, rows = self._starts()
         found: set[tuple[int, int]] = set()
         for block in inputs.stored_blocks(kind, self._whole()):
@@ -73,7 +85,7 @@ class SquareGrid:
         return window.lons[middles].copy(), window.lats[middles].copy()
 
     def pixel_width_m(self, window: Window) -> float:
-        middle = float(window.lats[window.rows // 2])
+        middle = (window.row + window.rows // 2 + self.lattice.offset) / self.lattice.per_lat_degree
         return self._step * METRES_PER_DEGREE * lon_scale(middle) / self.lattice.per_lon_degree
 
     def pixels_at(self, window: Window, lon_e7: Ints, lat_e7: Ints) -> tuple[Ints, Ints]:
@@ -85,22 +97,32 @@ class SquareGrid:
 
     def blur(self, window: Window, values: Array, sigma_m: float) -> Array:
         """A float32 mean around each pixel, by nearly Gaussian weights."""
-        # The same in each degree of latitude, so that nearly all squares agree with their neighbours.
-        scale = lon_scale(math.floor(window.box.south + (window.box.north - window.box.south) / 2) + 0.5)
+        weights = self.weights(window, sigma_m)
+        return weights.sums(values, np.float32) * np.float32(1 / weights.total)
+
+    def weights(self, window: Window, sigma_m: float) -> BlurWeights:
+        """The same in each degree of latitude, so that nearly all squares agree with their neighbours."""
+        middle = (window.row + window.rows / 2) / self.lattice.per_lat_degree
+        scale = lon_scale(math.floor(middle) + 0.5)
         widening = min(self.lattice.per_lon_degree / (self.lattice.per_lat_degree * abs(scale)), _WIDEST_BLUR)
-        return _blur(values, sigma_m / self.pixel_m, widening * sigma_m / self.pixel_m)
+        return BlurWeights.of(sigma_m / self.pixel_m, widening * sigma_m / self.pixel_m)
 
     def without_specks(self, window: Window, mask: Bools, min_area_m2: float) -> Bools:
         """The mask, less its patches and holes of under this area."""
+        if np.count_nonzero(mask) < self.pixels_in(window, min_area_m2):
+            return np.zeros_like(mask)
         classes = mask + np.uint8(1)
         self.merge_specks(window, classes, min_area_m2)
         return np.asarray(classes > 1)
 
     def merge_specks(self, window: Window, classes: Array, min_area_m2: float) -> None:
         """In place, each patch of less than this area takes the class that it borders most."""
-        pixel_m2 = max(self.pixel_m * self.pixel_width_m(window), 1.0)
-        if (min_pixels := round(min(min_area_m2 / pixel_m2, _LARGEST_SPECK))) > 1:
+        if (min_pixels := self.pixels_in(window, min_area_m2)) > 1:
             merge_specks(classes, min_pixels)
+
+    def pixels_in(self, window: Window, speck_m2: float) -> int:
+        """The fewest that a patch must have to be no speck."""
+        return round(min(speck_m2 / max(self.pixel_m * self.pixel_width_m(window), 1.0), _LARGEST_SPECK))
 
     def borders(self, squares: Iterable[tuple[Window, Array]], quality: Quality) -> Borders:
         """The smooth outlines of the classes, or of a mask, of each window, joined across the squares' sides."""
@@ -108,7 +130,9 @@ class SquareGrid:
         parts: list[tuple[Floats, Ints, Ints]] = []
         count = 0
         for window, classes in squares:
-            points, arc, sides = trace_arcs(np.ascontiguousarray(classes.view(np.uint8)[inner, inner]))
+            if not (own := np.ascontiguousarray(classes.view(np.uint8)[inner, inner])).any():
+                continue
+            points, arc, sides = trace_arcs(own)
             corner = np.array([window.column, window.row]) // self._step + self._margin
             parts.append((points + corner, arc + count, sides))
             count += len(sides)
@@ -120,25 +144,24 @@ class SquareGrid:
         # An arc starts at a pixel's corner, unless it is a loop that meets no other.
         is_loop = (points[line_ends(arc)][::2] % 1).sum(axis=1) > 0
         # Tracing cuts an eighth of a pixel off each of a loop's four outer corners.
-        areas = (arc_areas(points, arc) + 0.5) * self._step**2 / self.lattice.samples_per_square_degree
+        areas = (loop_areas(points, arc, is_loop) + 0.5) * self._step**2 / self.lattice.samples_per_square_degree
         segments, arc = joining(*self._simplify(traced, arc, is_loop, areas, quality))
         return _without_seams(Borders(segments, sides[arc], traced))
 
     def _simplify(
         self, lonlat: Floats, arc: Ints, is_loop: Bools, areas: Floats, quality: Quality
     ) -> tuple[Floats, Ints]:
-        tolerance_m, max_turn_deg = (
-            max(quality.landcover_tolerance_m, 0.4 * self.pixel_m),
-            quality.landcover_max_turn_deg,
-        )
+        """The arcs smoothed, thinned and rounded. `areas` are the loops' own, in square degrees."""
+        tolerance_m = max(quality.landcover_tolerance_m, 0.4 * self.pixel_m)
+        max_turn_deg = quality.landcover_max_turn_deg
         lonlat, ends = smooth_arcs(lonlat, arc, is_loop), line_ends(arc)
         if rounds := max_turn_deg < 180:
-            lonlat = restore_areas(lonlat, arc, is_loop, areas)
+            restore_areas(lonlat, arc, is_loop, areas)
         keep = kept_in_plan(lonlat, ends, tolerance_m)
         lonlat, arc = centre_chords(lonlat, keep, ends), arc[keep]
         if rounds:
             lonlat, arc = round_corners(lonlat, arc, is_loop, max_turn_deg, _CUT_TOLERANCES * tolerance_m)
-            lonlat = restore_areas(lonlat, arc, is_loop, areas)
+            restore_areas(lonlat, arc, is_loop, areas)
         return lonlat, arc
 
     def _whole(self) -> Window:
@@ -168,25 +191,6 @@ def points_within(lonlat: Floats, box: Box) -> int:
     """How many lie in the box, whose east and north sides are left out."""
     lon, lat = lonlat[:, 0], lonlat[:, 1]
     return int(np.count_nonzero((lon >= box.west) & (lon < box.east) & (lat >= box.south) & (lat < box.north)))
-
-
-def _blur(values: Array, sigma_rows: float, sigma_columns: float) -> Array:
-    """Repeated sums of three, each of which adds 2/3 of its stride squared to the variance.
-
-    The rows are taken as one long line, which is quicker. Only the margin feels that they wrap round.
-    """
-    total, spare, passes = values.astype(np.float32).ravel(), np.empty(values.size, np.float32), 0
-    for sigma, unit in ((sigma_rows, values.shape[1]), (sigma_columns, 1)):
-        variance, stride = sigma**2, 1
-        while variance > 1 / 3:
-            shift = stride * unit
-            spare[:shift] = total[:shift]
-            np.add(total[shift:], total[:-shift], out=spare[shift:])
-            spare[:-shift] += total[shift:]
-            total, spare, passes, variance = spare, total, passes + 1, variance - 2 / 3 * stride**2
-            stride = max(1, min(2 * stride, int(math.sqrt(max(variance, 0)))))
-    total *= 3.0**-passes
-    return total.reshape(values.shape)
 
 
 def _meeting(starts: range, first: int, count: int) -> range:

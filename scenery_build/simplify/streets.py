@@ -13,9 +13,9 @@ from scenery_build.geometry.segments import joining
 from scenery_build.model.cover import Cover
 from scenery_build.model.features import Features
 from scenery_build.model.inputs import Inputs
-from scenery_build.model.rasters import NO_CLASS, Lattice, Level, Window
-from scenery_build.model.sources import SourceKind
+from scenery_build.model.rasters import Lattice, Level, Window
 from scenery_build.settings.landcover import CoverSource
+from scenery_build.simplify.class_raster import unclassed
 from scenery_build.simplify.lines import distinct_points
 from scenery_build.simplify.squares import E7, SquareGrid
 
@@ -82,25 +82,17 @@ def towns(inputs: Inputs, grid: SquareGrid, roads: StreetSamples, hiding: list[L
     """
 
     def masks() -> Iterator[tuple[Window, Bools]]:
-        for window in grid.windows():
-            if not len((streets := roads.within(window.box)).lat_e7):
+        streets = roads.within(grid.reach)
+        for window in grid.windows_holding(streets.lon_e7, streets.lat_e7):
+            if not len((streets := roads.within(box := window.box)).lat_e7):
                 continue
-            streets = streets.take(np.flatnonzero(streets.is_street & _unclassed(inputs, hiding, window.box, streets)))
+            shows = streets.is_street & unclassed(inputs, hiding, box, streets.lon_e7, streets.lat_e7)
+            streets = streets.take(np.flatnonzero(shows))
             if len(streets.lat_e7) and (dense := _dense(grid, window, streets)).any():
                 yield window, grid.without_specks(window, dense, _SMALLEST_TOWN_M2)
 
     segments, sides, _ = grid.borders(masks(), inputs.quality)
     return Cover(CoverSource.STREETS.value, segments, sides - 1, ["Town"])
-
-
-def _unclassed(inputs: Inputs, levels: list[Level], box: Box, samples: Samples) -> Bools:
-    unclassed = np.ones(len(samples.lat_e7), bool)
-    for priority, lattice in levels if len(unclassed) else ():
-        window = Window.around(lattice, box)
-        pixels = SquareGrid(lattice, box, 0).pixels_at(window, samples.lon_e7, samples.lat_e7)
-        for sheet in inputs.sheets(SourceKind.LANDCOVER, priority, window):
-            unclassed &= sheet.values[pixels] == NO_CLASS
-    return unclassed
 
 
 def _dense(grid: SquareGrid, window: Window, streets: Samples) -> Bools:

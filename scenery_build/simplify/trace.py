@@ -88,13 +88,27 @@ def _first_way(ways: int) -> int:
     return 0 if ways & 1 else 1 if ways & 2 else 2 if ways & 4 else 3
 
 
+@kernel
 def smooth_arcs(points: Floats, arc: Ints, is_loop: Bools) -> Floats:
     """Irons out what is left of the stairs. A push follows each pull toward the neighbours, lest it shrink."""
-    before, after = _neighbours(arc, is_loop)
-    place = points[:, 0] + 1j * points[:, 1]
-    for step in range(_SMOOTHING_STEPS):
-        place += (_PUSH if step % 2 else _PULL) / 2 * ((place[before] - place) + (place[after] - place))
-    return np.column_stack([place.real, place.imag])
+    place, first = points.copy(), 0
+    for last in range(len(arc)):
+        if last + 1 < len(arc) and arc[last + 1] == arc[last]:
+            continue
+        # A loop's last point is its first; the ends of any other arc stay.
+        loops = is_loop[arc[first]]
+        for step in range(_SMOOTHING_STEPS):
+            share = (_PUSH if step % 2 else _PULL) / 2
+            for axis in range(2):
+                before = place[last - 1 if loops else first, axis]
+                for i in range(first if loops else first + 1, last):
+                    own = place[i, axis]
+                    place[i, axis] += share * ((before - own) + (place[i + 1, axis] - own))
+                    before = own
+                if loops:
+                    place[last, axis] = place[first, axis]
+        first = last + 1
+    return place
 
 
 def round_corners(
@@ -105,47 +119,53 @@ def round_corners(
     The points are degrees. A cut starts at most `reach_m` from its corner.
     """
     for _ in range(_ROUNDINGS):
-        arms = [points[neighbour] - points for neighbour in _neighbours(arc, is_loop)]
-        scale = np.column_stack([lon_scales(points[:, 1]), np.ones(len(arc))]) * METRES_PER_DEGREE
-        back, ahead = (arm * scale for arm in arms)
-        lengths = np.hypot(*back.T), np.hypot(*ahead.T)
-        straightness = -(back[:, 0] * ahead[:, 0] + back[:, 1] * ahead[:, 1])
-        sharp = straightness < math.cos(math.radians(max_turn_deg)) * lengths[0] * lengths[1]
-        if not sharp.any():
+        # As complex numbers, since NumPy is slow on rows of two.
+        place = np.ascontiguousarray(points).view(complex).ravel()
+        back, ahead = (place[neighbour] - place for neighbour in _neighbours(arc, is_loop))
+        scale = lon_scales(place.imag) ** 2
+        lengths = [np.sqrt(arm.real**2 * scale + arm.imag**2) for arm in (back, ahead)]
+        straightness = -(back.real * ahead.real * scale + back.imag * ahead.imag)
+        sharp = np.flatnonzero(straightness < math.cos(math.radians(max_turn_deg)) * lengths[0] * lengths[1])
+        if not len(sharp):
             break
-        cuts = [
-            points + arm * (sharp * np.minimum(0.27, reach_m / np.maximum(length, 1e-30)))[:, None]
-            for arm, length in zip(arms, lengths, strict=True)
-        ]
+        start, stop = (
+            place[sharp] + arm[sharp] * np.minimum(0.27, reach_m / METRES_PER_DEGREE / length[sharp])
+            for arm, length in zip((back, ahead), lengths, strict=True)
+        )
         # A loop's first point is its last too, and takes only the later end of its cut.
-        kept = np.column_stack([sharp & np.append(False, arc[1:] == arc[:-1]), np.ones(len(arc), bool)])
-        points, arc = np.stack(cuts, axis=1)[kept], np.repeat(arc, kept.sum(axis=1))
+        follows = (sharp > 0) & (arc[sharp - 1] == arc[sharp])
+        place = place.copy()
+        place[sharp] = stop
+        points = np.insert(place, sharp[follows], start[follows]).view(float).reshape(-1, 2)
+        arc = np.insert(arc, sharp[follows], arc[sharp[follows]])
     return points, arc
 
 
-def arc_areas(points: Floats, arc: Ints) -> Floats:
-    """The area that each arc makes with its chord, in the points' units."""
-    x, y = (points - points[line_ends(arc)][::2][arc]).T
-    # Each arc starts at its own origin, so the step from one arc to the next adds nothing.
-    return abs(np.bincount(arc[1:], x[:-1] * y[1:] - x[1:] * y[:-1])) / 2
+def loop_areas(points: Floats, arc: Ints, is_loop: Bools) -> Floats:
+    """The area of each arc that is a loop, in the points' units; 0 for the others."""
+    rows = np.flatnonzero(is_loop[arc])
+    x, y = (points[rows] - points[arc.searchsorted(arc[rows])]).T
+    # Each loop starts at its own origin, so the step from one to the next adds nothing.
+    return abs(np.bincount(arc[rows[1:]], x[:-1] * y[1:] - x[1:] * y[:-1], len(is_loop))) / 2
 
 
-def restore_areas(points: Floats, arc: Ints, is_loop: Bools, areas: Floats) -> Floats:
-    """Each small loop grown about its middle to the area that it should have."""
-    growth = np.minimum(np.sqrt(areas / np.maximum(arc_areas(points, arc), 1e-30)), _MOST_GROWTH)
-    starts = np.flatnonzero(line_ends(arc))[::2]
-    middles = (np.minimum.reduceat(points, starts) + np.maximum.reduceat(points, starts)) / 2
-    return np.asarray(
-        points
-        + (points - middles[arc]) * np.where(is_loop & (np.bincount(arc) < _FEW_POINTS), growth - 1, 0)[arc, None]
-    )
+def restore_areas(points: Floats, arc: Ints, is_loop: Bools, areas: Floats) -> None:
+    """In place, grows each small loop about its middle to the area that it should have."""
+    is_small = is_loop & (np.bincount(arc) < _FEW_POINTS)
+    if not len(rows := np.flatnonzero(is_small[arc])):
+        return
+    own, arc = points[rows], arc[rows]
+    growth = np.minimum(np.sqrt(areas / np.maximum(loop_areas(own, arc, is_small), 1e-30)), _MOST_GROWTH)
+    loops, starts, number = np.unique(arc, return_index=True, return_inverse=True)
+    middles = (np.minimum.reduceat(own, starts) + np.maximum.reduceat(own, starts)) / 2
+    points[rows] += (own - middles[number]) * (growth[loops] - 1)[number, None]
 
 
 def _neighbours(arc: Ints, is_loop: Bools) -> tuple[Ints, Ints]:
     """The point before and after each. The ends of an arc that is no loop are their own, so they never move."""
     before, after = np.arange(len(arc)) - 1, np.arange(len(arc)) + 1
-    first = np.flatnonzero(np.diff(arc, prepend=-1))
-    last, loops = np.append(first, len(arc))[1:] - 1, is_loop[arc[first]]
+    first, last = np.flatnonzero(line_ends(arc)).reshape(-1, 2).T
+    loops = is_loop[arc[first]]
     for end in (first, last):
         before[end], after[end] = np.where(loops, last - 1, end), np.where(loops, first + 1, end)
     return before, after

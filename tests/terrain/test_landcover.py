@@ -94,7 +94,7 @@ def test_the_finer_of_two_rasters_wins(tmp_path):
     assert list(found) == ["DeciduousForest", "DeciduousForest", "Lake", "DryCrop"]
 
 
-@pytest.mark.parametrize(("per_degree", "side_m"), [(3600, 300), (240, 800)])
+@pytest.mark.parametrize(("per_degree", "side_m"), [(3600, 300), (240, 900)])
 def test_a_square_of_pixels_is_rounded_and_a_speck_merges_away(tmp_path, per_degree, side_m):
     def classes(east, north):
         is_square = np.maximum(abs(east), abs(north)) < side_m / 2
@@ -106,7 +106,9 @@ def test_a_square_of_pixels_is_rounded_and_a_speck_merges_away(tmp_path, per_deg
     outline = shapely.convex_hull(shapely.multipoints(np.column_stack(region.vertices("DryCrop")[:2])))
     sides = np.diff(shapely.get_coordinates(outline), axis=0) @ (1, 1j)
     assert np.degrees(abs(np.angle(sides / np.roll(sides, 1)))).max() < 60
-    assert outline.area == pytest.approx(side_m**2, rel=0.2)
+    pixel_m2 = region.scale.prod() / per_degree**2
+    pixels = np.count_nonzero(classes(*region.grid(per_degree)[:2]) == 82)
+    assert outline.area == pytest.approx(pixels * pixel_m2, rel=0.15)
     assert region.material(1500, 1500) == "DeciduousForest"
 
 
@@ -181,12 +183,16 @@ def test_a_developed_strip_goes_only_where_we_draw_its_road(tmp_path):
 
 def test_bare_ground_is_beach_on_a_shore_and_a_cliff_is_rock(tmp_path):
     region = Region(tmp_path, reach_m=2000)
-    region.dem(lambda east, north: 5 + np.clip(2 * (north - 1000), 0, 400), per_degree=3600)
-    region.land(box(-1800, -1000, 1800, 1800))
+    region.dem(
+        lambda east, north: 5 + np.clip(north - 1000, 0, 200) * np.interp(east, [500, 900], [2, 1.4]), per_degree=3600
+    )
+    region.land(box(-1800, -1000, 3000, 1800))
     region.cover(lambda east, north: np.select([north < -1000, (north < -950) | (abs(north) < 200)], [11, 31], 42))
     region.built()
     found = region.material(0, [-980, -600, 0, 1100, 1400])
     assert list(found) == ["Sand", "EvergreenForest", "BarrenCover", "Rock", "EvergreenForest"]
+    # At 54 degrees a fine raster is believed, and beyond its rim the slope decides.
+    assert list(region.material([1400, 2600], 1100)) == ["EvergreenForest", "Rock"]
 
 
 def test_slivers_between_land_uses_close_but_a_narrow_beach_stays(tmp_path):
