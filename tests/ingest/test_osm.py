@@ -6,13 +6,13 @@ import subprocess
 import sys
 import zipfile
 
+import numpy as np
 import osmium
 import pytest
 import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scenery_build.ingest.osm import nodes as node_index
 from scenery_build.ingest.osm.measures import parse_length_m
 from scenery_build.ingest.osm.rings import assemble_area
 from scenery_build.ingest.report import Notes
@@ -145,7 +145,7 @@ def test_ways_join_in_any_order_and_direction(cuts, random):
     assert assemble_area([(points, bool(role)) for points, role in members], "lake", Notes()).equals(lake)
 
 
-def test_every_encoding_and_order_gives_the_same_features(shop, monkeypatch):
+def test_every_encoding_and_order_gives_the_same_features(shop):
     ways = {**RINGS, 9: ([1, 11, 21], ROAD)}
     plain = shop.osm("a.osm", NESTED, ways, {5: ({1: "outer", 2: "outer", 3: "inner"}, WATER)})
     first, *middle, last = plain.read_text().splitlines()
@@ -160,7 +160,6 @@ def test_every_encoding_and_order_gives_the_same_features(shop, monkeypatch):
     for name in ("a.osm", "backwards.OSM", "a.osm.GZ", "a.osm.bz2", "a.osm.pbf", "a.zip"):
         shop.ingest("osm", "--name", "one", shop.path(name))
         results.add(tuple(shapely.to_wkb(shop.features("road", "lake").geometry)))
-        monkeypatch.setattr(node_index, "MIN_BYTES_FOR_DENSE_INDEX" if "bz2" in name else "MAX_BYTES_FOR_MEMORY", 0)
     assert [len(result) for result in results] == [2]
 
 
@@ -228,10 +227,10 @@ def test_portland_with_unsorted_ids_has_all_its_roads(shop):
 
 
 def test_a_full_temporary_folder_is_named_and_aborts_nothing(shop):
-    path = shop.osm("a.osm", ROW, {number: (list(ROW) * 100, ROAD) for number in range(1, 200)})
+    path = shop.osm("a.osm", dict(enumerate(np.random.default_rng(0).uniform(0, 80, (30_000, 2)).round(7), 1)), {})
 
     def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (2**20,) * 2)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2**17,) * 2)
 
     shop.ingest("osm", shop.osm("b.osm", ROW, {}))
     command = [sys.executable, "-m", "scenery_build", "--db", shop.db, "ingest", "osm", path]

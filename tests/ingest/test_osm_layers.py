@@ -1,12 +1,8 @@
 """What tags give besides a material and a width."""
 
 import numpy as np
-import osmium
 import shapely
-from hypothesis import given
-from hypothesis import strategies as st
 
-from scenery_build.ingest.osm.listing import OsmListing, list_objects, tag_table
 from scenery_build.model.layers import Layer
 
 NODES = {1: (7, 46), 2: (7.001, 46), 3: (7.001, 46.001), 4: (7, 46.001)}
@@ -87,24 +83,3 @@ def test_own_rules_keep_our_attributes_and_are_checked(shop):
     assert "holds no areas" in ingest(rule.replace("line", "area"), status=1)
     assert "must be a table of tags" in ingest(f'[attributes]\nbridge = ["bridge"]\n{rule}', status=1)
     assert "`attributes.brigde` is not" in ingest(f'[attributes]\nbrigde = ["bridge"]\n{rule}', status=1)
-
-
-# osmium garbles the last plane, which holds only characters for private use.
-TEXT = st.text(
-    st.sampled_from(" ,=%@\n\tTxyné𝄞1") | st.characters(min_codepoint=1, max_codepoint=0xFFFFF, codec="utf-8"),
-    max_size=6,
-)
-
-
-@given(st.lists(st.dictionaries(st.sampled_from(["name", "a", "a b", "ab", "old_name"]), TEXT), min_size=1, max_size=4))
-def test_any_tags_survive_the_listing(tmp_path, objects):
-    with osmium.SimpleWriter(tmp_path / "a.pbf", overwrite=True) as writer:
-        for number, tags in enumerate(objects, 1):
-            writer.add_way(osmium.osm.mutable.Way(id=number, nodes=range(number - 1), tags=tags))
-    listing = OsmListing.parse(list_objects(tmp_path / "a.pbf", osmium.osm.WAY, [], 1))
-    table = tag_table(listing.tags, ["a", "a b"])
-    assert np.diff(listing.way_nodes(np.ones(len(objects), bool)).offsets).tolist() == list(range(len(objects)))
-    assert table.name.tolist() == [tags.get("name", "") for tags in objects]
-    assert [dict(table.distinct[row]) for row in table.row] == [
-        {key: tags[key] for key in tags.keys() & {"a", "a b"}} for tags in objects
-    ]

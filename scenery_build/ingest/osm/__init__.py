@@ -6,7 +6,7 @@ from scenery_build.errors import InputError
 from scenery_build.ingest.credits import credit_for
 from scenery_build.ingest.osm import geofabrik
 from scenery_build.ingest.osm.changes import is_change
-from scenery_build.ingest.osm.extract import OsmContent, read_extract
+from scenery_build.ingest.osm.extract import read_extract
 from scenery_build.ingest.osm.files import FORMATS
 from scenery_build.ingest.osm.tags import TagClassifier
 from scenery_build.ingest.paths import InputFile
@@ -14,7 +14,7 @@ from scenery_build.ingest.report import Notes
 from scenery_build.model.features import Features
 from scenery_build.settings.rules import load_rules
 from scenery_build.settings.sources import IngestOptions
-from scenery_build.store.rows import SpatialRows
+from scenery_build.store.rows import SourceContent, SpatialRows
 
 _NOUNS = {"landuse": "land use areas", "river": "river areas"}
 
@@ -33,11 +33,13 @@ def osm_datasets(files: list[InputFile]) -> list[tuple[InputFile, ...]]:
     return list(map(tuple, datasets))
 
 
-def read_osm(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes, jobs: int = 1) -> Iterator[OsmContent]:
+def read_osm(
+    files: tuple[InputFile, ...], options: IngestOptions, notes: Notes, jobs: int = 1
+) -> Iterator[SourceContent]:
     """Of an extract and its changes, or of a shapefile."""
     file, classifier = files[0], TagClassifier(load_rules(options.rules))
     notes.credit = credit_for("osm")
-    batches: Iterator[OsmContent]
+    batches: Iterator[SourceContent]
     if file.suffix == ".shp":
         if len(files) > 1:
             raise InputError(f"{files[1]} cannot be applied to a shapefile. Give the extract as a .osm.pbf.")

@@ -1,10 +1,11 @@
 """Any OSM file, with its changes, as one PBF on disk: only that format can be read in parts."""
 
+import ctypes
 import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ import osmium
 
 from scenery_build.errors import InputError
 from scenery_build.ingest.osm.changes import apply_changes, check_sequence, is_change
-from scenery_build.ingest.osm.copying import copy_objects
+from scenery_build.ingest.osm.pbf import has_usual_packing
 from scenery_build.ingest.paths import InputFile
 
 FORMATS = (".pbf", ".osm", ".o5m")
@@ -23,9 +24,7 @@ _DELETED_IN_JOSM = re.compile(rb"<(node|way|relation) id='(-?\d+)'[^>]{0,200}? a
 class OsmFile(NamedTuple):
     label: str
     pbf: Path
-    is_sorted: bool  # nodes, then ways, then relations
-    is_placed: bool  # its ways carry their own positions
-    deleted: dict[str, set[bytes]]  # by type, the ids of what an editor saved although its user had deleted it
+    deleted: dict[str, list[int]]  # by type, the ids of what an editor saved although its user had deleted it
 
 
 @contextmanager
@@ -50,12 +49,12 @@ def open_osm(file: InputFile, changes: Sequence[InputFile]) -> Iterator[OsmFile]
             )
         check_sequence(file, header, changes)
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="scenery-build-")))
-        if not is_pbf:
-            copy_objects(source, osmium.osm.OBJECT, [], path := folder / "copy", _COPY_FORMAT)
+        if not (is_pbf and has_usual_packing(path)):
+            _copy(source, path := folder / "copy")
         if changes:
             apply_changes(path, changes, path := folder / "changed", osmium.io.Header())
         deleted = _deleted_in_josm(file) if header.get("generator").startswith("JOSM") else {}
-        yield OsmFile(str(file), path, header.get("sorting") == "Type_then_ID", is_placed, deleted)
+        yield OsmFile(str(file), path, deleted)
 
 
 def _is_pbf(file: InputFile) -> bool:
@@ -66,10 +65,24 @@ def _is_pbf(file: InputFile) -> bool:
     return b"OSMHeader" in start[:32]
 
 
-def _deleted_in_josm(file: InputFile) -> dict[str, set[bytes]]:
+def _copy(source: osmium.io.File, target: Path) -> None:
+    writer = osmium.SimpleWriter(osmium.io.File(str(target), _COPY_FORMAT))
+    try:
+        with osmium.io.Reader(source, osmium.osm.OBJECT) as reader:
+            osmium.apply(reader, writer)
+        writer.close()
+    except BaseException:
+        with suppress(RuntimeError, osmium.InvalidLocationError):
+            writer.close()
+        # A writer that has failed, as on a full disk, aborts the process when it is freed. So it never is.
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(writer))
+        raise
+
+
+def _deleted_in_josm(file: InputFile) -> dict[str, list[int]]:
     """osmium does not read JOSM's mark."""
-    deleted = defaultdict(set)
+    deleted = defaultdict(list)
     with file.open() as lines:
         for match in filter(None, map(_DELETED_IN_JOSM.search, lines)):
-            deleted[match[1].decode()].add(match[2])
+            deleted[match[1].decode()].append(int(match[2]))
     return dict(deleted)

@@ -1,69 +1,75 @@
-"""A PBF file in chunks, each of which osmium can read by itself."""
+"""A PBF file in chunks, each of which can be unpacked by itself."""
 
-import bisect
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import osmium
+import deflate
+import numpy as np
+
+from scenery_build.geometry.arrays import offsets_of
+from scenery_build.ingest.osm.protobuf import Messages
 
 CHUNK_BYTES = 2**19
-# With fewer, looking into some costs more than unpacking them all twice.
-_MIN_CHUNKS_TO_SEARCH = 16
 # A blob's header: its type, perhaps an index, and last the size of its data, as a protobuf varint.
 _BLOB_HEADER = re.compile(rb"\x0a.OSM(?:Header|Data).*\x18([\x80-\xff]{0,4}[\x00-\x7f])", re.DOTALL)
-_MAX_HEADER_BYTES = 2**16
+# The format's own limits.
+_MAX_HEADER_BYTES, _MAX_BLOCK_BYTES = 2**16, 2**25
+_RAW, _RAW_SIZE, _ZLIB = 1, 2, 3  # a blob's fields
 
 
 class PbfChunk(NamedTuple):
     path: Path
-    header_bytes: int  # of the file's own header, which each chunk is read with
-    start: int
-    first_blob_end: int
-    stop: int
+    spans: list[tuple[int, int]]  # where each of its blobs starts and stops
 
-    def buffer(self) -> osmium.io.FileBuffer:
-        """Its content, as a PBF file in memory."""
+    def blocks(self) -> Messages:
+        """Unpacked. Raises ValueError if one is damaged, or is packed with something other than zlib."""
+        start, stop = self.spans[0][0], self.spans[-1][1]
         with self.path.open("rb") as stream:
-            header = stream.read(self.header_bytes)
-            stream.seek(self.start)
-            return osmium.io.FileBuffer(header + stream.read(self.stop - self.start), "pbf")
+            stream.seek(start)
+            blobs = Messages(stream.read(stop - start), *(np.array(self.spans) - start).T)
+        forms = blobs.part(_RAW).contents(), blobs.part(_ZLIB).contents(), blobs.scalar(_RAW_SIZE).tolist()
+        blocks = [raw or _inflated(packed, size) for raw, packed, size in zip(*forms, strict=True)]
+        offsets = offsets_of(np.array(list(map(len, blocks))))
+        return Messages(b"".join(blocks), offsets[:-1], offsets[1:])
 
 
 def split_pbf(path: Path) -> list[PbfChunk]:
-    """Runs of whole blobs, of about CHUNK_BYTES each. Raises ValueError if the file is damaged."""
-    ends = list(_blob_ends(path))
-    chunks, first = [], 0
-    for last, stop in enumerate(ends):
-        if last > first and (stop - ends[first] >= CHUNK_BYTES or stop == ends[-1]):
-            chunks.append(PbfChunk(path, ends[0], ends[first], ends[first + 1], stop))
-            first = last
+    """All but its header, in runs of about CHUNK_BYTES. Raises ValueError if the file is damaged."""
+    chunks: list[PbfChunk] = []
+    for start, stop in list(_blob_spans(path))[1:]:
+        if not chunks or start - chunks[-1].spans[0][0] >= CHUNK_BYTES:
+            chunks.append(PbfChunk(path, []))
+        chunks[-1].spans.append((start, stop))
     return chunks
 
 
-def split_at_ways(chunks: list[PbfChunk], *, is_sorted: bool) -> tuple[list[PbfChunk], list[PbfChunk]]:
-    """The chunks that may hold nodes or relations, and those that may hold ways."""
-    if not is_sorted or len(chunks) < _MIN_CHUNKS_TO_SEARCH:
-        return chunks, chunks
-    past_nodes, past_ways = (bisect.bisect_right(chunks, place, key=_first_type) for place in (0, 1))
-    ways = slice(max(past_nodes - 1, 0), past_ways)
-    return chunks[:past_nodes] + chunks[max(past_ways - 1, past_nodes) :], chunks[ways]
+def has_usual_packing(path: Path) -> bool:
+    """Whether `PbfChunk.blocks` can unpack it. A few tools use LZ4."""
+    try:
+        PbfChunk(path, [next(_blob_spans(path))]).blocks()
+    except ValueError:
+        return False
+    return True
 
 
-def _first_type(chunk: PbfChunk) -> int:
-    """0 for a node, 1 for a way and 2 for a relation. Raises ValueError if the chunk starts with an empty blob."""
-    for first in osmium.FileProcessor(chunk._replace(stop=chunk.first_blob_end).buffer()):
-        return "nwr".index(first.type_str())
-    raise ValueError("a block of it is empty")
+def _inflated(packed: bytes, size: int) -> bytes:
+    if not 0 < size <= _MAX_BLOCK_BYTES:
+        raise ValueError("a block of it has an impossible size")
+    try:
+        block: bytes = deflate.zlib_decompress(packed, size)
+    except deflate.DeflateError:
+        raise ValueError("a block of it cannot be unpacked") from None
+    return block
 
 
-def _blob_ends(path: Path) -> Iterator[int]:
+def _blob_spans(path: Path) -> Iterator[tuple[int, int]]:
     file_bytes = path.stat().st_size
     with path.open("rb") as stream:
         while length := stream.read(4):
             header = _BLOB_HEADER.fullmatch(stream.read(min(int.from_bytes(length), _MAX_HEADER_BYTES)))
             data_bytes = sum((byte & 0x7F) << 7 * place for place, byte in enumerate(header[1])) if header else 0
-            if not header or stream.seek(data_bytes, 1) > file_bytes:
+            if not header or data_bytes > _MAX_BLOCK_BYTES or stream.seek(data_bytes, 1) > file_bytes:
                 raise ValueError("a block of it is incomplete")
-            yield stream.tell()
+            yield stream.tell() - data_bytes, stream.tell()

@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterable, Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from scenery_build.geometry.arrays import Array, Bools, Ints
-from scenery_build.ingest.osm.listing import OsmListing, tag_table
+from scenery_build.ingest.osm.objects import OsmRelations
 from scenery_build.ingest.osm.rings import Member, assemble_area
-from scenery_build.ingest.osm.tags import LayerSelection, OsmShape, TagClassifier
+from scenery_build.ingest.osm.tags import LayerSelection, OsmShape, TagClassifier, Tags, TagTable
 from scenery_build.ingest.report import Notes
 from scenery_build.model.features import OsmEditions
 from scenery_build.runtime.forks import results_of_forks
@@ -24,6 +25,7 @@ _BATCHES_AT_ONCE = 64
 _EDITIONS_AT_ONCE = 100_000
 # A lake's shore can be redrawn with no new version of the lake, so an edition counts its members' versions too.
 _MEMBER_VERSIONS = 2**32
+_TAGS_AND_NAME = msgspec.msgpack.Decoder(tuple[Tags, str])
 
 
 class MemberWay(NamedTuple):
@@ -35,7 +37,8 @@ class MemberWay(NamedTuple):
 class _Multipolygon(NamedTuple):
     id: int
     version: int
-    tags: bytes
+    tags: Tags
+    name: str
     ways: list[Member]
 
 
@@ -71,17 +74,20 @@ class Multipolygons:
             """
         )
 
-    def add(self, relations: OsmListing) -> OsmEditions:
+    def add(self, relations: OsmRelations) -> OsmEditions:
         """Keeps those that a rule asks for, and returns the editions of the others."""
         members_of = functools.cache(relations.member_ways)
         by_surface, wanted = defaultdict[str, list[int]](list), set()
-        for selection in self._classifier.select(OsmShape.AREA, tag_table(relations.tags, self._classifier.keys)):
+        tags = relations.tags
+        is_area = tags.having("type", "multipolygon") | tags.having("type", "boundary")
+        for selection in self._classifier.select(OsmShape.AREA, tags):
+            selection = selection.take(is_area[selection.objects])
             # What fills a courtyard is a building of its own, whereas a hole tagged as water is still a hole.
             with_holes = "material" in selection.layer.attributes
             for row, surface in zip(selection.objects.tolist(), _surfaces(selection), strict=True):
                 by_surface[surface] += [way for way, is_inner in members_of(row) if with_holes or not is_inner]
                 wanted.add(row)
-        rows = [(int(relations.ids[row]), int(relations.versions[row]), relations.tags[row]) for row in wanted]
+        rows = [(int(relations.ids[row]), int(relations.versions[row]), _packed(tags, row)) for row in wanted]
         members = [(int(relations.ids[row]), *member) for row in wanted for member in members_of(row)]
         self._database.executemany("INSERT OR REPLACE INTO relation VALUES (?, ?, ?)", rows)
         self._database.executemany("INSERT OR IGNORE INTO member VALUES (?, ?, ?)", members)
@@ -124,7 +130,7 @@ class Multipolygons:
         batch, point_count = [], 0
         for (number, version, tags), group in itertools.groupby(members, itemgetter(0, 1, 2)):
             ways = [(points and np.frombuffer(points).reshape(-1, 2), bool(inner)) for *_, points, inner in group]
-            batch.append(_Multipolygon(number, version, tags, ways))
+            batch.append(_Multipolygon(number, version, *_TAGS_AND_NAME.decode(tags), ways))
             point_count += sum(1 if way is None else len(way) for way, _ in ways)
             if point_count > _POINTS_IN_A_BATCH:
                 yield batch
@@ -136,11 +142,15 @@ class Multipolygons:
         notes, keys = Notes(), np.array([key_of(each.id) for each in batch], object)
         areas = np.array([assemble_area(each.ways, key, notes) for each, key in zip(batch, keys, strict=True)], object)
         versions, found = np.array([each.version for each in batch]), list[SpatialRows]()
-        tags = tag_table([each.tags for each in batch], self._classifier.keys)
+        tags = TagTable.of([each.tags for each in batch], [each.name for each in batch], tuple)
         for selection in self._classifier.select(OsmShape.AREA, tags):
             rows = selection.objects
             found += feature_rows(selection.features(areas[rows], keys[rows].tolist(), versions[rows]))
         return found, notes
+
+
+def _packed(tags: TagTable, row: int) -> bytes:
+    return msgspec.msgpack.encode((tags.distinct[tags.row[row]], tags.name[row]))
 
 
 def _surfaces(selection: LayerSelection) -> Array:

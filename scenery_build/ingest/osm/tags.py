@@ -52,6 +52,11 @@ class TagTable(NamedTuple):
         found: Bools = np.array([(key, value) in tags for tags in self.distinct], bool)[self.row]
         return found
 
+    def having_any(self, keys: set[str]) -> Bools:
+        """For each object, whether it has a tag with one of these keys."""
+        found: Bools = np.array([not keys.isdisjoint(dict(tags)) for tags in self.distinct], bool)[self.row]
+        return found
+
 
 class LayerSelection(NamedTuple):
     """The objects of a `TagTable` that belong in one layer."""
@@ -89,7 +94,9 @@ class TagClassifier:
                 self._rule_keys.update(rule.tags, rule.also, rule.unless)
                 for key in rule.tags:
                     self._rules_of_key[shape, key].append(number)
-        self.keys = self._rule_keys.union(["area"], *rules.attributes.values())  # all that is asked about but the name
+        self.point_keys = {key for shape, key in self._rules_of_key if shape == OsmShape.POINT}
+        # All that is asked about, but for the name.
+        self.keys = self._rule_keys.union(["area", "type"], *rules.attributes.values())
         self._matches = functools.lru_cache(_REMEMBERED)(self._match)
         self._rules_for = functools.lru_cache(_REMEMBERED)(self._find_rules)
         self._readings_of = functools.lru_cache(_REMEMBERED)(self._read_tag)

@@ -8,11 +8,16 @@ import shapely
 
 from scenery_build.geometry.arrays import Bools, Floats, Ints, offsets_of, row_of_each
 from scenery_build.ingest import shapes
-from scenery_build.ingest.osm.listing import WayNodes
 from scenery_build.ingest.osm.tags import LayerSelection
 from scenery_build.ingest.report import Notes
 from scenery_build.model.features import Features
 from scenery_build.model.sources import Repair
+
+
+class WayNodes(NamedTuple):
+    offsets: Ints  # of each way's nodes
+    ids: Ints
+    points: Floats  # (n, 2) degrees; NaN where the file lacks the node
 
 
 class WayStretches(NamedTuple):
