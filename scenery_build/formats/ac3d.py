@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from scenery_build.errors import InputError
-from scenery_build.geometry.arrays import Array, Floats, Ints, offsets_of, row_of_each
+from scenery_build.formats.decimals import decimal_lines
+from scenery_build.geometry.arrays import Floats, Ints, offsets_of, row_of_each
 
 # The file is text, and FlightGear takes it only uncompressed. These decimals give 10 cm, and a pixel or two.
 _POINT_DIGITS, _U_DIGITS, _V_DIGITS = 1, 2, 4
@@ -41,28 +42,13 @@ def encode_ac3d(points_m: Floats, texture_uv: Floats, offsets: Ints, texture: st
     is_kept &= sizes[face] >= 3
     sizes = sizes[sizes >= 3]
 
-    x, y, z = (_spelt(steps[first], _POINT_DIGITS, end) for steps, end in ((south, " "), (up, " "), (-east, "\n")))
-    u, v = np.rint(texture_uv[is_kept] * (10**_U_DIGITS, 10**_V_DIGITS)).astype(np.int64).T
-    starts = np.zeros(len(u), np.int64)
-    starts[offsets_of(sizes)[:-1]] = sizes
-    headings = np.array([b"", *(b"SURF 0\nmat 0\nrefs %d\n" % size for size in range(1, sizes.max(initial=0) + 1))])
-    refs = headings[starts], _spelt(vertex[is_kept], 0, " "), _spelt(u, _U_DIGITS, " "), _spelt(v, _V_DIGITS, "\n")
+    vertices = decimal_lines(points_m.take(first, axis=0)[:, [0, 2, 1]] * (1, 1, -1), (_POINT_DIGITS,) * 3)
+    corners = np.column_stack([vertex, texture_uv]).compress(is_kept, axis=0)
+    size_at_start = np.zeros(len(corners), np.int64)
+    size_at_start[offsets_of(sizes)[:-1]] = sizes
+    surfaces = decimal_lines(corners, (0, _U_DIGITS, _V_DIGITS), b"SURF 0\nmat 0\nrefs ", size_at_start)
     head = f'AC3Db\n{_MATERIAL}\nOBJECT world\nkids 1\nOBJECT poly\ntexture "{texture}"\nnumvert {len(first)}\n'
-    return b"".join([head.encode(), _text(x, y, z), b"numsurf %d\n" % len(sizes), _text(*refs), b"kids 0\n"])
-
-
-def _spelt(steps: Ints, digits: int, end: str) -> Array:
-    """Each number of steps as a short decimal. Looking one up costs far less than formatting it."""
-    lowest = steps.min(initial=0)
-    is_used = np.bincount(steps - lowest) > 0
-    values = ((np.flatnonzero(is_used) + lowest) / 10**digits).tolist()
-    words = ((f"|%.8g{end}" * len(values)) % tuple(values)).replace("|0.", "|.").encode().split(b"|")
-    return np.asarray(np.array(words)[np.cumsum(is_used)[steps - lowest]])
-
-
-def _text(*columns: Array) -> bytes:
-    """The byte strings of each row in turn, without the zeros that pad them."""
-    return np.rec.fromarrays(columns).tobytes().translate(None, b"\0")
+    return b"".join([head.encode(), vertices, b"numsurf %d\n" % len(sizes), surfaces, b"kids 0\n"])
 
 
 def decode_ac3d(content: bytes, name: str) -> Ac3dModel:

@@ -8,6 +8,7 @@ import deflate
 import numpy as np
 
 from scenery_build.errors import InputError
+from scenery_build.formats.decimals import decimal_lines
 from scenery_build.formats.model_frame import ModelFrame
 from scenery_build.geometry.arrays import Floats, Ints
 from scenery_build.geometry.geodesy import east_north_up, to_ecef, to_geodetic
@@ -16,8 +17,8 @@ from scenery_build.model.objects import ListedBuildings
 MATERIAL = "OSMBuildings"
 MAX_LIST_BYTES = 256 << 20
 # South, east, up, bearing, class, width, depth, walls, roof, its shape, its ridge, storeys, and the two textures.
-_LINE = "%.1f %.1f %.2f %.1f %d %.1f %.1f %.2f %.1f %d 0 %d %d %d\n"
-_FIELDS = 14
+_DECIMALS = 1, 1, 2, 1, 0, 1, 1, 2, 1, 0, 0, 0, 0, 0
+_FIELDS, _RIDGE_FIELD = len(_DECIMALS), 10
 # FlightGear 2020.3 groups a list on a grid of this side, and draws nothing of a square that has only one building.
 _GRID_SIDE = 4
 _COMPANION_M, _COMPANION_DEPTH_M = 0.5, 30.0
@@ -32,9 +33,8 @@ def encode_building_list(listed: ListedBuildings, frame: ModelFrame) -> bytes:
     companions = rows[_alone_in_square(points_m[:, :2].round(1))]
     companions[:, 2] -= _COMPANION_DEPTH_M + companions[:, 7]
     companions[:, 5:9] = _COMPANION_M, _COMPANION_M, _COMPANION_M, 0
-    rows = np.concatenate([rows, companions])
-    text = _LINE * len(rows) % tuple(rows.ravel().tolist())
-    return bytes(deflate.gzip_compress(text.encode(), _COMPRESSION_LEVEL))
+    rows = np.insert(np.concatenate([rows, companions]), _RIDGE_FIELD, 0, axis=1)
+    return bytes(deflate.gzip_compress(decimal_lines(rows, _DECIMALS), _COMPRESSION_LEVEL))
 
 
 def _north_deg(frame: ModelFrame, lon: Floats, lat: Floats) -> Floats:

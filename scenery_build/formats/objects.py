@@ -39,7 +39,7 @@ def object_files(bucket: Bucket, objects: BucketObjects) -> dict[str, bytes]:
 
 def _frame_of(mesh: BuildingMesh) -> ModelFrame:
     """At its middle, from which FlightGear measures whether it is in range; rounded as the STG line will have it."""
-    lon, lat, height_m = to_geodetic(np.array([(axis.min() + axis.max()) / 2 for axis in mesh.positions_m.T]))
+    lon, lat, height_m = to_geodetic(np.array([axis.mean() for axis in mesh.positions_m.T]))
     return ModelFrame(round(float(lon), 4), round(float(lat), 4), round(float(height_m)))
 
 

@@ -1,6 +1,7 @@
 """AC3D meshes and building lists."""
 
 import gzip
+import re
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from scenery_build.errors import InputError
 from scenery_build.formats.ac3d import decode_ac3d, encode_ac3d
 from scenery_build.formats.building_list import decode_building_list, encode_building_list
+from scenery_build.formats.decimals import decimal_lines
 from scenery_build.formats.model_frame import ModelFrame
 from scenery_build.geometry.arrays import offsets_of
 from scenery_build.model.objects import ListedBuildings
@@ -99,3 +101,11 @@ def test_a_house_alone_in_its_square_gets_a_buried_companion():
     assert len(rows) == 4 and (companion[:2] == alone[:2]).all() and companion[2] < alone[2] - 30
     with pytest.raises(InputError, match="a is not a building list"):
         decode_building_list(content[:-20], "a", ModelFrame(7, 47))
+
+
+@given(st.lists(st.tuples(st.floats(-1e9, 1e9), st.floats(-2, 2)), max_size=6), st.integers(0, 4))
+def test_decimals_read_back_as_rounded_and_have_no_needless_zero(rows, decimals):
+    rows = np.reshape(rows, (-1, 2))
+    lines = [line.split(" ") for line in decimal_lines(rows, (decimals, 3)).decode().splitlines()]
+    assert np.array(lines, float).tolist() == [[x.round(decimals), y.round(3)] for x, y in rows]
+    assert not any(re.search(r"\.\d*0$|\.$|^-?0.|^-0", word) for line in lines for word in line)
