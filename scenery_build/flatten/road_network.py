@@ -7,6 +7,7 @@ import numpy as np
 from scenery_build.flatten.stations import Stations, stations_along
 from scenery_build.geometry.arrays import Bools, Floats, Ints
 from scenery_build.geometry.grid import Box
+from scenery_build.geometry.nearness import is_within
 from scenery_build.geometry.tables import concatenated
 from scenery_build.model.features import Layer
 from scenery_build.model.roadways import LONGEST_STEP_M
@@ -33,6 +34,10 @@ class RoadNetwork(NamedTuple):
     stations: Stations
     station_node: Ints
 
+    def points(self, steps: Ints | slice = slice(None)) -> Floats:
+        """Return the longitudes and latitudes of these steps, [step, start or stop]."""
+        return self.lonlat.take(self.ends[steps], axis=0)
+
     def stations_on_ground(self) -> Stations:
         """With a segment broken wherever a step of it has become a deck."""
         stops = np.flatnonzero(np.diff(self.stations.segment) == 0) + 1
@@ -50,11 +55,12 @@ def road_network(lines: Lines, box: Box) -> RoadNetwork:
     at = concatenated([on_ground, in_air])
     places, first, node = np.unique(place_keys(at.lonlat), return_index=True, return_inverse=True)
     distant = np.bincount(node[: len(on_ground.line)], minlength=len(places)) == 0
-    distant[distant] = np.isin(places[distant], place_keys(lines.lonlat[(is_road & ~lines.off_ground)[lines.line]]))
+    is_far = (is_road & ~lines.off_ground)[lines.line] & ~is_within(lines.lonlat, box)
+    distant[distant] = np.isin(places[distant], place_keys(lines.lonlat[is_far]))
     steps = np.flatnonzero(at.segment[1:] == at.segment[:-1])
     pairs = np.column_stack([steps, steps + 1])
     length_m = np.maximum(at.along_m[steps + 1] - at.along_m[steps], 0.1)
     return RoadNetwork(
-        at.lonlat[first], distant, node[pairs], at.along_m[pairs], length_m, at.line[steps], at.segment[steps],
-        lines.bridge[at.line[steps]], on_ground, node[: len(on_ground.line)],
+        at.lonlat.take(first, axis=0), distant, node[pairs], at.along_m[pairs], length_m, at.line[steps],
+        at.segment[steps], lines.bridge[at.line[steps]], on_ground, node[: len(on_ground.line)],
     )  # fmt: skip

@@ -35,17 +35,16 @@ class Stations(NamedTuple):
 def stations_along(lines: Lines, wanted: Bools, box: Box, spacing_m: float, fewest_steps: int = 1) -> Stations:
     """At most `spacing_m` apart, on the segments of the wanted lines that are near the box."""
     chosen = wanted[lines.line]
-    points, segment = np.column_stack([lines.lonlat[chosen], lines.along_m[chosen]]), lines.line[chosen]
+    points, segment = np.column_stack([lines.lonlat, lines.along_m]).compress(chosen, axis=0), lines.line[chosen]
     line = np.arange(len(wanted))
     for longest_m, fewest in ((LONGEST_RIBBON_M, 1), (spacing_m, fewest_steps)):
         ends, segment = joining(points, segment)
-        starts, stops = ends[:, :3], ends[:, 3:]
-        plan = np.ascontiguousarray(np.concatenate([starts[:, :2], stops[:, :2]], axis=1))
+        plan = ends.take([0, 1, 3, 4], axis=1)
         length_m = lengths_m(plan)
-        keep = near(plan, *box) & (length_m > 0)
-        line = line[segment[keep]]
+        keep = np.flatnonzero(near(plan, *box) & (length_m > 0))
+        line, ends = line[segment[keep]], ends.take(keep, axis=0)
         steps = np.maximum(np.ceil(length_m[keep] / longest_m), fewest).astype(np.int64)
-        points, segment = stations(starts[keep], stops[keep], steps)
+        points, segment = stations(ends[:, :3], ends[:, 3:], steps)
     return Stations(points[:, :2], points[:, 2].copy(), segment, line[segment])
 
 

@@ -32,14 +32,15 @@ class Network(NamedTuple):
         start = ends.ravel()
         order = np.argsort(start, kind="stable")
         offsets = offsets_of(np.bincount(start, minlength=nodes))
-        return cls(offsets, ends[:, ::-1].ravel()[order], length[order // 2])
+        return cls(offsets, start[order ^ 1], length[order >> 1])
 
     def reach(self, sources: Ints, limit: Floats | float, stops: Bools | None = None) -> Reached:
         """The shortest distances below the limit. A path may start or end at one of `stops`, but not pass it."""
         stops = np.zeros(len(self.offsets) - 1, bool) if stops is None else stops
         limits = np.full(len(sources), limit, np.float64)
         counts, node, distance = _reach(*self, np.array(sources, np.int64), limits, stops)
-        return Reached(np.repeat(np.arange(len(sources)), counts), node, distance)
+        # `ufunc.at` is many times slower on a cached kernel's own copy of a dtype.
+        return Reached(np.repeat(np.arange(len(sources)), counts), node.view(np.int64), distance.view(np.float64))
 
 
 @kernel

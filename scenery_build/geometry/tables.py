@@ -17,4 +17,8 @@ def concatenated(tables: Sequence[Table]) -> Table:
 
 def rows_of(table: Table, rows: Ints | Bools | slice) -> Table:
     """The chosen rows, as a table of the same type."""
-    return type(table)(*(column[rows] for column in table))
+    if isinstance(rows, slice):
+        return type(table)(*(column[rows] for column in table))
+    # Taking rows by number is several times as quick as indexing, where a column has more than one axis.
+    numbers = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows
+    return type(table)(*(column.take(numbers, axis=0) for column in table))

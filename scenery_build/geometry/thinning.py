@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.geometry.arrays import Bools, Floats, Ints, offsets_of, row_of_each
+from scenery_build.geometry.arrays import Bools, Floats, Ints
 from scenery_build.geometry.geodesy import SEMI_MAJOR_M, lon_scales
 from scenery_build.geometry.grid import METRES_PER_DEGREE
 from scenery_build.geometry.segments import kernel_lon_scale
@@ -26,12 +26,22 @@ def lengths_m(segments: Floats) -> Floats:
 
 def stations(starts: Floats, stops: Floats, steps: Ints) -> tuple[Floats, Ints]:
     """Even steps from each row of `starts` to that of `stops`, both ends exact; and the row of each point."""
-    offsets = offsets_of(steps + 1)
-    row = row_of_each(offsets)
-    share = (np.arange(len(row)) - offsets[row]) / steps[row]
-    points = starts[row] + (stops - starts)[row] * share[:, None]
-    points[offsets[1:] - 1] = stops
-    return points, row
+    return _stations(np.array(starts, np.float64, order="C"), np.array(stops, np.float64, order="C"), steps + 1)
+
+
+@kernel
+def _stations(starts: Floats, stops: Floats, counts: Ints) -> tuple[Floats, Ints]:
+    total, point = counts.sum(), 0
+    points, rows = np.empty((total, starts.shape[1])), np.empty(total, np.int64)
+    for row in range(len(counts)):
+        last = counts[row] - 1
+        for step in range(last + 1):
+            for axis in range(starts.shape[1]):
+                start, stop = starts[row, axis], stops[row, axis]
+                points[point, axis] = stop if step == last else start + (stop - start) * (step / last)
+            rows[point] = row
+            point += 1
+    return points, rows
 
 
 @kernel

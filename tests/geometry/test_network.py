@@ -4,12 +4,13 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenery_build.geometry.nearness import close_pairs, offsets_m
+from scenery_build.geometry.nearness import offsets_m
 from scenery_build.geometry.network import Network
+from scenery_build.geometry.pairs import close_pairs
 
 NODES = 9
 links = st.lists(st.tuples(st.integers(0, NODES - 1), st.integers(0, NODES - 1), st.integers(1, 9)), max_size=20)
-places = st.lists(st.tuples(st.floats(-0.002, 0.002), st.floats(-0.002, 0.002)), max_size=12)
+segments = st.lists(st.tuples(*[st.floats(-0.002, 0.002)] * 4), max_size=12)
 
 
 @given(links, st.sets(st.integers(0, NODES - 1), max_size=3), st.integers(1, 30))
@@ -29,8 +30,11 @@ def test_reach_gives_the_shortest_distances_that_pass_no_stop(rows, stops, limit
     assert len(source) == np.isfinite(found).sum()
 
 
-@given(places, places, st.floats(5, 300), st.sampled_from([(0, 0), (180, -45), (-20, 84)]))
-def test_close_pairs_finds_each_pair_once(few, many, reach_m, middle):
-    few, many = (np.reshape(some, (-1, 2)) + middle for some in (few, many))
-    expected = np.argwhere(np.linalg.norm(offsets_m(few[:, None], many), axis=-1) <= reach_m)
-    assert sorted(zip(*close_pairs(few, many, reach_m), strict=True)) == list(map(tuple, expected))
+@given(segments, segments, st.floats(0, 300), st.sampled_from([(0, 0), (180, -45), (-20, 84)]))
+def test_close_pairs_has_each_pair_within_reach_once_and_none_far_apart(few, many, reach_m, middle):
+    few, many = (np.reshape(some, (-1, 2, 2)) + middle for some in (few, many))
+    own, other = (np.sort(offsets_m(np.array(middle, float), some), axis=1) for some in (few, many))
+    found = np.zeros((len(few), len(many)), int)
+    np.add.at(found, close_pairs(few, many, reach_m), 1)
+    gaps_m = np.maximum(own[:, None, 0] - other[:, 1], other[:, 0] - own[:, None, 1]).max(axis=2)
+    assert (found[gaps_m <= reach_m] == 1).all() and not found[gaps_m > 1.02 * reach_m + 1].any()

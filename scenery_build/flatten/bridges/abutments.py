@@ -10,17 +10,19 @@ from scenery_build.flatten.bridges.spans import BridgeSpans, GroundAt
 from scenery_build.geometry.arrays import Floats, Ints
 from scenery_build.geometry.nearness import (
     beside_segments,
-    close_pairs,
     left_of,
     metres_per_degree,
     offsets_m,
     unit_vectors,
 )
+from scenery_build.geometry.pairs import close_pairs
 from scenery_build.model.roadways import LONGEST_STEP_M
 
 _MOST_STEPS_BACK = 3
 # An end is kept clear of the ways that its bridge crosses within this far along it, and by this much.
 _CROSSED_WITHIN_M, _VERGE_M = 100.0, 1.0
+# A step covers this share of its length past either end, and so the outside of a bend.
+_PAST_END = 0.1
 
 
 def with_ends_moved_back(spans: BridgeSpans, ground: GroundAt) -> BridgeSpans:
@@ -40,8 +42,10 @@ def with_ends_moved_back(spans: BridgeSpans, ground: GroundAt) -> BridgeSpans:
         crossed = node * len(lines.key) + roads.line[overpasses.step][source]
         in_the_way = is_sunk.copy()
         in_the_way[row[np.isin(start[row] * len(lines.key) + under, crossed)]] = True
-        is_deck = spans.roads.is_deck.copy()
-        is_deck[step[in_the_way & spans.is_end[start]]] = True
+        is_deck, raised = spans.roads.is_deck.copy(), step[in_the_way & spans.is_end[start]]
+        if is_deck[raised].all():
+            break
+        is_deck[raised] = True
         spans = BridgeSpans(lines, roads._replace(is_deck=is_deck))
     return spans
 
@@ -60,11 +64,11 @@ def _ways_under(spans: BridgeSpans, overpasses: Meetings, step: Ints, corners: F
     roads, half_width_m = spans.roads, spans.lines.width_m / 2
     is_crossed = np.bincount(roads.line[overpasses.step], minlength=len(half_width_m)) > 0
     below = np.flatnonzero(is_crossed[roads.line] & ~roads.is_deck)
-    points = roads.lonlat[roads.ends[below]]
-    reach_m = 2 * half_width_m[roads.line].max() + _VERGE_M + LONGEST_STEP_M
-    row, other = close_pairs(corners.mean(axis=0), points.mean(axis=1), reach_m)
+    points = roads.points(below)
+    reach_m = half_width_m[roads.line[below]] + _VERGE_M + _PAST_END * LONGEST_STEP_M
+    other, row = close_pairs(points, corners.swapaxes(0, 1), reach_m)
     under = roads.line[below[other]]
     share, aside_m = beside_segments(corners[:, row], points[other, 0], points[other, 1])
-    is_on = ((abs(share - 0.5) <= 0.6) & (aside_m < half_width_m[under] + _VERGE_M)).any(axis=0)
+    is_on = ((abs(share - 0.5) <= 0.5 + _PAST_END) & (aside_m < half_width_m[under] + _VERGE_M)).any(axis=0)
     is_on &= under != roads.line[step[row]]
     return row[is_on], under[is_on]

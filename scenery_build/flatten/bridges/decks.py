@@ -29,7 +29,7 @@ def lay_decks(spans: BridgeSpans, height_m: Floats) -> Decks:
     """One for each step in the air, from the heights of the network's nodes."""
     roads, lines = spans.roads, spans.lines
     nodes, line = roads.ends[spans.steps], roads.line[spans.steps]
-    centres = roads.lonlat[nodes]
+    centres = roads.points(spans.steps)
     leftward_deg = _leftward(spans) * (lines.width_m[line] / 2)[:, None, None] / metres_per_degree(centres)
     corners = np.empty((len(line), 2, 2, 3))
     corners[..., :2] = np.stack([centres + leftward_deg, centres - leftward_deg], axis=2)
@@ -41,8 +41,9 @@ def lay_decks(spans: BridgeSpans, height_m: Floats) -> Decks:
 def _leftward(spans: BridgeSpans) -> Floats:
     """[deck, start or stop]: east and north to its left edge, in half widths, to fit the straightest way on."""
     roads = spans.roads
-    touching = np.flatnonzero((np.diff(spans.network.offsets)[roads.ends] > 0).any(axis=1))
-    node, points = roads.ends[touching].ravel(), roads.lonlat[roads.ends[touching]]
+    has_deck = np.diff(spans.network.offsets) > 0
+    touching = np.flatnonzero(has_deck[roads.ends[:, 0]] | has_deck[roads.ends[:, 1]])
+    node, points = roads.ends[touching].ravel(), roads.points(touching)
     leaving = unit_vectors(offsets_m(points, points[:, ::-1])).reshape(-1, 2)
     is_deck = np.repeat(roads.is_deck[touching], 2)
 

@@ -54,14 +54,14 @@ def set_down(
     spans: BridgeSpans, height_m: Floats, ground: GroundAt, streams: Ribbons, max_error_m: float
 ) -> tuple[Floats, FittedBridges]:
     """The nodes' heights once the decks meet `ground`, which the roads have shaped; and the decks with heights."""
-    corners = lay_decks(spans, height_m).corners
-    under = ground(corners[..., 0], corners[..., 1])
+    decks = lay_decks(spans, height_m)
+    under = ground(decks.corners[..., 0], decks.corners[..., 1])
     nodes, miss_m = spans.roads.ends[spans.steps], np.full(len(height_m), np.nan)
     np.fmax.at(miss_m, nodes, under.height_m.mean(axis=2) - height_m[nodes])
     miss_m = np.where(spans.on_ground, miss_m, 0.0)[spans.ends]
     height_m = (height_m + spans.interpolate(miss_m, np.zeros(len(height_m)), _SETTLING_M)).round(2)
 
-    decks = lay_decks(spans, height_m)
+    decks.corners[..., 2] = height_m[nodes][..., None]
     beds, known = beds_under(spans, decks, under.height_m), ~np.isnan(height_m[nodes].sum(axis=1))
     is_low = known & (beds.headroom_m < max_error_m) & (under.levelled < 1).any(axis=(1, 2))
     crossings = find_stream_crossings(spans, streams)

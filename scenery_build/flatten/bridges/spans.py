@@ -27,8 +27,7 @@ class BridgeSpans:
         self.network = Network.of(count, roads.ends[self.steps], roads.length_m[self.steps])
         decks_at = np.diff(self.network.offsets)
         self.nodes: Ints = np.flatnonzero(decks_at)
-        self.on_ground: Bools = np.bincount(roads.ends[~roads.is_deck].ravel(), minlength=count) > 0
-        self.on_ground |= roads.meets_distant_way
+        self.on_ground: Bools = (np.bincount(roads.ends.ravel(), minlength=count) > decks_at) | roads.meets_distant_way
         self.is_end: Bools = (decks_at == 1) | (self.on_ground & (decks_at > 0))
         self.ends: Ints = np.flatnonzero(self.is_end)
         self.from_ends = self.network.reach(self.ends, _FAR_FROM_END_M, self.is_end)

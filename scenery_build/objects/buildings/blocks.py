@@ -54,10 +54,13 @@ def blocks_of(outlines: Geometries, building: Ints, base_m: Floats, is_wanted: B
 
 def _uncovered(outline: shapely.Geometry, parts: Geometries, is_grounded: Bools) -> shapely.Geometry | None:
     """What is left to draw of a building, some of whose parts reach its floor."""
-    left = outline.difference(shapely.union_all(parts))
-    if left.area <= (1 - _COVERED_SHARE) * outline.area:
-        return None
-    if not is_grounded.all():
-        left = outline.difference(shapely.union_all(parts[is_grounded]))
+    # The largest parts on the ground come first, since one or two of them mostly settle it.
+    order, least = np.lexsort([-shapely.area(parts), ~is_grounded]), (1 - _COVERED_SHARE) * outline.area
+    left = unroofed = outline
+    for part, on_ground in zip(parts[order], is_grounded[order], strict=True):
+        unroofed = unroofed.difference(part)
+        if unroofed.area <= least:
+            return None
+        left = unroofed if on_ground else left
     pieces, _ = single_parts(left)
     return shapely.MultiPolygon(list(pieces[2 * shapely.area(pieces) > _SLIVER_DEG * shapely.length(pieces)]))

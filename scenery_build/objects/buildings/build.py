@@ -108,4 +108,6 @@ def _meshes(faces: Faces, plans: Plans, bucket: Bucket) -> Iterator[BuildingMesh
     of_corner, of_face = square[block], square[faces.block]
     for number in np.unique(square):
         own = np.flatnonzero(of_corner == number)
-        yield BuildingMesh(positions_m[own], texture_uv[own], offsets_of(faces.sizes[of_face == number]))
+        yield BuildingMesh(
+            positions_m.take(own, axis=0), texture_uv.take(own, axis=0), offsets_of(faces.sizes[of_face == number])
+        )

@@ -26,11 +26,13 @@ class Plans(NamedTuple):
 
     def metres(self, lonlat: Floats, row: Ints) -> Floats:
         """Return (n, 2) places in the frames of these rows."""
-        return _turned((lonlat - self.centre[row]) * self.scale[row], self.axis[row] * (1, -1))
+        centre, scale, axis = (column.take(row, axis=0) for column in (self.centre, self.scale, self.axis * (1, -1)))
+        return _turned((lonlat - centre) * scale, axis)
 
     def degrees(self, points_m: Floats, row: Ints) -> Floats:
         """Return (n, 2) longitudes and latitudes of points in the frames of these rows."""
-        return self.centre[row] + _turned(points_m, self.axis[row]) / self.scale[row]
+        centre, scale, axis = (column.take(row, axis=0) for column in (self.centre, self.scale, self.axis))
+        return centre + _turned(points_m, axis) / scale
 
 
 def plans_of(outlines: Geometries, ridge_across: Bools) -> Plans:
@@ -40,7 +42,7 @@ def plans_of(outlines: Geometries, ridge_across: Bools) -> Plans:
     starts = np.searchsorted(row, np.arange(count))
     origin = lonlat[starts]
     scale = degree_lengths_m(origin[:, 1])
-    points_m = (lonlat - origin[row]) * scale[row]
+    points_m = (lonlat - origin.take(row, axis=0)) * scale.take(row, axis=0)
 
     # Four times a wall's angle is the same for all the walls of a right-angled outline.
     edges, owner = joining(points_m, row)
@@ -49,7 +51,7 @@ def plans_of(outlines: Geometries, ridge_across: Bools) -> Plans:
     angle = np.arctan2(*(np.bincount(owner, weight * wave(angle), count) for wave in (np.sin, np.cos))) / 4
     axis = np.column_stack([np.cos(angle), np.sin(angle)])
 
-    points_m = _turned(points_m, axis[row] * (1, -1))
+    points_m = _turned(points_m, (axis * (1, -1)).take(row, axis=0))
     low_m, high_m = np.minimum.reduceat(points_m, starts), np.maximum.reduceat(points_m, starts)
     centre, half_m = origin + _turned((low_m + high_m) / 2, axis) / scale, (high_m - low_m) / 2
     swap = (half_m[:, 0] < half_m[:, 1]) != ridge_across

@@ -6,8 +6,10 @@ import numpy as np
 import shapely
 
 from scenery_build.geometry.arrays import Floats, Geometries, Ints, offsets_of, row_of_each
+from scenery_build.geometry.nearness import is_within
 from scenery_build.geometry.segments import joining
 from scenery_build.geometry.thinning import stations
+from scenery_build.objects.buildings.boxes import BOX_FILL
 from scenery_build.objects.buildings.designs import LOWEST_WALL_M, Designs
 from scenery_build.objects.buildings.plans import Plans
 from scenery_build.objects.ground import MeshGround
@@ -31,7 +33,7 @@ class Seats(NamedTuple):
 def seat_blocks(outlines: Geometries, building: Ints, plans: Plans, designs: Designs, ground: MeshGround) -> Seats:
     """Return where each block stands. The floor is the lowest ground, or as much higher as the uphill walls need."""
     lonlat, row = _samples(outlines, plans)
-    heights_m, unseen_m = _ground_m(lonlat, plans.scale[row], ground)
+    heights_m, unseen_m = _ground_m(lonlat, plans.scale.take(row, axis=0), ground)
     lowest_m = _extreme(np.minimum, heights_m, row, len(outlines))
     highest_m = _extreme(np.maximum, heights_m, row, len(outlines))
     foot_m = _extreme(np.minimum, heights_m - unseen_m, row, len(outlines)) - FOUNDATION_M
@@ -47,7 +49,7 @@ def seat_blocks(outlines: Geometries, building: Ints, plans: Plans, designs: Des
 def _samples(outlines: Geometries, plans: Plans) -> tuple[Floats, Ints]:
     """Places along each outline and on a grid within it, in degrees; and the row of each."""
     edges, row = joining(*shapely.get_coordinates(outlines, return_index=True))
-    lengths_m = np.hypot(*((edges[:, 2:] - edges[:, :2]) * plans.scale[row]).T)
+    lengths_m = np.hypot(*((edges[:, 2:] - edges[:, :2]) * plans.scale.take(row, axis=0)).T)
     around, edge = stations(edges[:, :2], edges[:, 2:], (lengths_m // SAMPLE_SPACING_M).astype(np.int64) + 1)
     is_start = np.append(edge[1:] == edge[:-1], False)
 
@@ -56,18 +58,22 @@ def _samples(outlines: Geometries, plans: Plans) -> tuple[Floats, Ints]:
     owner = row_of_each(offsets)
     steps = np.column_stack(np.divmod(np.arange(len(owner)) - offsets[owner], sides[owner, 1]))
     within = plans.degrees(((2 * steps + 1) / sides[owner] - 1) * plans.half_m[owner], owner)
-    inside = shapely.contains_xy(outlines[owner], within[:, 0], within[:, 1])
-    return np.concatenate([around[is_start], within[inside]]), np.concatenate([row[edge[is_start]], owner[inside]])
+    # An outline that fills its box needs no test.
+    is_inside = (plans.fill >= BOX_FILL)[owner]
+    doubtful = np.flatnonzero(~is_inside)
+    shapely.prepare(outlines[(sides.prod(axis=1) > 1) & (plans.fill < BOX_FILL)])
+    is_inside[doubtful] = shapely.contains_xy(outlines[owner[doubtful]], *within[doubtful].T)
+    lonlat = np.concatenate([around.compress(is_start, axis=0), within.compress(is_inside, axis=0)])
+    return lonlat, np.concatenate([row[edge[is_start]], owner[is_inside]])
 
 
 def _ground_m(lonlat: Floats, scale: Floats, ground: MeshGround) -> tuple[Floats, Floats]:
     """The ground's height at each place, and how much lower it may be. Past the border, it keeps its slope."""
-    heights_m = ground.heights_m(lonlat[:, 0], lonlat[:, 1])
-    rim = np.column_stack(ground.nearest_inside(lonlat[:, 0], lonlat[:, 1]))
-    beyond_m = np.hypot(*((lonlat - rim) * scale).T)
-    outside = np.flatnonzero(beyond_m)
-    mirrored = 2 * rim[outside] - lonlat[outside]
-    heights_m[outside] = 2 * heights_m[outside] - ground.heights_m(mirrored[:, 0], mirrored[:, 1])
+    heights_m, beyond_m = ground.heights_m(lonlat[:, 0], lonlat[:, 1]), np.zeros(len(lonlat))
+    outside = np.flatnonzero(~is_within(lonlat, ground.bucket.box))
+    rim = np.column_stack(ground.nearest_inside(*lonlat[outside].T))
+    beyond_m[outside] = np.hypot(*((lonlat[outside] - rim) * scale[outside]).T)
+    heights_m[outside] = 2 * heights_m[outside] - ground.heights_m(*(2 * rim - lonlat[outside]).T)
     return heights_m, np.minimum(beyond_m * _STEEPEST_UNSEEN_FALL, _DEEPEST_UNSEEN_FALL_M)
 
 

@@ -1,5 +1,6 @@
 """Which buildings a bucket carries, with their parts. Each stands whole in one bucket, and may overhang it."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,8 @@ import shapely
 from scenery_build.airports.frame import AirportFrame
 from scenery_build.airports.runways import strips_of
 from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints
-from scenery_build.geometry.grid import Box, Bucket, turns_toward
+from scenery_build.geometry.grid import Box, Bucket, Cell, turns_toward
+from scenery_build.geometry.nearness import is_within
 from scenery_build.geometry.shapes import moved_east
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.inputs import Inputs
@@ -55,7 +57,7 @@ def gather_buildings(inputs: Inputs, bucket: Bucket, giving_way: Geometries | No
     ):
         counts[name] = int(np.count_nonzero(keep & is_unwanted & (building == np.arange(len(building)))))
         keep &= ~(is_unwanted | is_unwanted[building])
-    on_runway = keep & _touching(features, _runways(inputs, extent))
+    on_runway = keep & _touching(features, _runways(inputs, bucket.cell))
     repairs = [Repair("building-on-runway", key, "it is left out") for key in features.key[on_runway]]
     keep &= ~(on_runway | on_runway[building])
     budget = settings.max_buildings, settings.max_mesh_triangles
@@ -66,21 +68,24 @@ def _carried(features: Features, bucket: Bucket) -> tuple[Features, Ints, Box | 
     """The buildings whose inner point lies in the bucket, with their parts; and their extent, if there are any."""
     if not len(features):
         return features, np.empty(0, np.int64), None
-    points = shapely.point_on_surface(features.geometry)
-    lon, lat = shapely.get_x(points), shapely.get_y(points)
-    building = _buildings_around(features, lon, lat)
-    west, south, east, north = bucket.box
-    inside = (west <= lon) & (lon < east) & (south <= lat) & (lat < north)
-    features, building = _chosen(features, building, inside[building])
-    return features, building, Box(*shapely.total_bounds(features.geometry).tolist()) if len(features) else None
+    bounds = shapely.bounds(features.geometry)
+    # Finding an inner point is slow, and a corner does as well for a building that lies wholly in the bucket.
+    lonlat, is_part = bounds[:, :2].copy(), features.layer == Layer.BUILDING_PART
+    doubtful = is_part | ~(is_within(lonlat, bucket.box) & is_within(bounds[:, 2:], bucket.box))
+    lonlat[doubtful] = shapely.get_coordinates(shapely.point_on_surface(features.geometry[doubtful]))
+    building = _buildings_around(features, is_part, lonlat)
+    if not (keep := is_within(lonlat, bucket.box)[building]).any():
+        return features[keep], building[keep], None
+    extent = Box(*bounds[keep, :2].min(axis=0).tolist(), *bounds[keep, 2:].max(axis=0).tolist())
+    return *_chosen(features, building, keep), extent
 
 
-def _buildings_around(features: Features, lon: Floats, lat: Floats) -> Ints:
+def _buildings_around(features: Features, is_part: Bools, lonlat: Floats) -> Ints:
     """For a part, the smallest building that holds its inner point. For all else, its own row."""
-    building, is_part = np.arange(len(features)), features.layer == Layer.BUILDING_PART
+    building = np.arange(len(features))
     if len(parts := np.flatnonzero(is_part)):
         wholes = np.flatnonzero(~is_part)
-        points = shapely.points(lon[parts], lat[parts])
+        points = shapely.points(lonlat[parts])
         part, whole = shapely.STRtree(features.geometry[wholes]).query(points, "intersects")
         order = np.lexsort((whole, shapely.area(features.geometry[wholes[whole]])))
         housed, first = np.unique(part[order], return_index=True)
@@ -89,11 +94,15 @@ def _buildings_around(features: Features, lon: Floats, lat: Floats) -> Ints:
 
 
 def _chosen(features: Features, building: Ints, keep: Bools) -> tuple[Features, Ints]:
+    if keep.all():
+        return features, building
     return features[keep], (np.cumsum(keep) - 1)[building[keep]]
 
 
-def _runways(inputs: Inputs, box: Box) -> Geometries:
-    outlines = []
+@lru_cache(1)
+def _runways(inputs: Inputs, cell: Cell) -> Geometries:
+    """The outlines of all that a building of the cell may touch."""
+    box, outlines = cell.box.grown_m(LONGEST_OBJECT_M), []
     for airport in inputs.airports(box):
         frame = AirportFrame(airport.lon, airport.lat)
         strips = np.array([strip.outline() for strip in strips_of(airport, frame)], object)

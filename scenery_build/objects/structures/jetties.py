@@ -40,7 +40,7 @@ def build_jetties(sources: JettySources, ground: MeshGround) -> BucketObjects:
 
     piles_m, pile_jetty = _pile_places(plans)
     lon, lat = (piles_m / scale + origin).T
-    bed_m, wet = ground.heights_m(lon, lat), np.isin(ground.materials(lon, lat), list(WATER))
+    bed_m, wet = ground.heights_on(WATER, lon, lat)
     level_m = _levels_m(len(plans), pile_jetty, bed_m, wet, sources.rules)
 
     triangles, jetty = shapely.get_parts(shapely.constrained_delaunay_triangles(plans), return_index=True)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scenery_build.geometry.arrays import Floats, Ints, offsets_of
-from scenery_build.geometry.geodesy import east_north_up, to_ecef
+from scenery_build.geometry.geodesy import along_axes, east_north_up, to_ecef
 from scenery_build.geometry.grid import Bucket
 from scenery_build.geometry.nearness import metres_per_degree, unit_vectors
 from scenery_build.mesh.texture import PERIOD_KM, terrain_uv
@@ -26,9 +26,9 @@ class Faces(NamedTuple):
     corners: Floats
 
 
-def moved(points: Floats, east_north_m: Floats | float = 0.0, up_m: Floats | float = 0.0) -> Floats:
+def moved(points: Floats, east_north_m: Floats | None = None, up_m: Floats | float = 0.0) -> Floats:
     """Longitudes, latitudes and heights, moved by these metres. The shapes broadcast."""
-    lonlat = points[..., :2] + east_north_m / metres_per_degree(points)
+    lonlat = points if east_north_m is None else points[..., :2] + east_north_m / metres_per_degree(points)
     return np.stack(np.broadcast_arrays(lonlat[..., 0], lonlat[..., 1], points[..., 2] + up_m), axis=-1)
 
 
@@ -81,11 +81,12 @@ def solid(name: str, bucket: Bucket, faces: Sequence[Faces]) -> tuple[Part, ...]
 def _pavement_uv(bucket: Bucket, ecef_m: Floats, normal: Floats) -> Floats:
     """Each face is seen along the bucket's axis nearest its normal, so faces that overlap in one plane look alike."""
     axes = east_north_up(*bucket.centre)
-    local_m = np.einsum("fck,ak->fca", ecef_m - to_ecef(*bucket.centre, 0.0), axes)
-    facing = abs(np.einsum("fk,ak->fa", normal, axes)).argmax(axis=1)
-    uv = np.take_along_axis(local_m, np.array([(1, 2), (0, 2), (0, 1)])[facing, None], axis=2) / _PAVEMENT_REPEAT_M
+    # [corner, face], so that NumPy's loops run along the faces.
+    east, north, up = along_axes((ecef_m - to_ecef(*bucket.centre, 0.0)).swapaxes(0, 1), axes).transpose(2, 0, 1)
+    facing = abs(along_axes(normal, axes)).argmax(axis=1)
+    uv = np.stack([np.where(facing == 0, north, east), np.where(facing == 2, north, up)]) / _PAVEMENT_REPEAT_M
     # Coarse steps compress well, and FlightGear crashes on negative ones.
-    return np.asarray(np.rint((uv - np.floor(uv.min(axis=1, keepdims=True))) * 64).reshape(-1, 2) / 64)
+    return np.asarray(np.rint((uv - np.floor(uv.min(axis=1, keepdims=True))) * 64).T.reshape(-1, 2) / 64)
 
 
 def _road_uv(bucket: Bucket, points: Floats) -> Floats:

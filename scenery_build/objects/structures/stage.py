@@ -84,6 +84,8 @@ def build_structures(sources: StructureSources, ground: MeshGround) -> Iterator[
 
 
 def _is_kept(settings: ObjectSettings, keys: Array, lonlat: Floats) -> Bools:
+    if not (settings.leave_out or settings.leave_out_areas):
+        return np.ones(len(keys), bool)
     return ~is_left_out(settings, keys, shapely.points(lonlat[:, :2]))
 
 
