@@ -13,7 +13,9 @@ Command = Callable[..., Any]
 
 scenery_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-jobs_option = click.option("--jobs", type=click.IntRange(min=1), help="Processes to use. [default: all cores]")
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(min=1), help="Processes to use. [default: all cores, or fewer for a small job]"
+)
 match_option = click.option(
     "--match",
     multiple=True,

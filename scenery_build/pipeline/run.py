@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from scenery_build.errors import StoreChangedError
-from scenery_build.geometry.grid import Area
+from scenery_build.geometry.grid import Area, Cell
 from scenery_build.model.sectors import Sector
 from scenery_build.pipeline.cache.coverage import Coverage
 from scenery_build.pipeline.cache.editions import Editions
@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 _ATTEMPTS = 5
+# About a second. Each worker spends a third of that on loading its own kernels and raster blocks.
+_WORK_PER_WORKER = 8_000_000
 
 
 @dataclass
@@ -82,4 +84,10 @@ class BuildRun:
 
     def sectors(self, area: Area | None) -> list[Sector]:
         """Those that may have land, in the area or anywhere."""
-        return [sector for cell in self.plan.cells(area) for sector in self.plan.sectors(cell, area)]
+        return [sector for cell in self.cells(area) for sector in self.plan.sectors(cell, area)]
+
+    def cells(self, area: Area | None) -> list[Cell]:
+        """Those that may have land, in the area or anywhere. No more workers will start than these can repay."""
+        cells = self.plan.cells(area)
+        self.workers.use_at_most(sum(map(self.plan.work, cells)) // _WORK_PER_WORKER)
+        return cells

@@ -13,11 +13,13 @@ from scenery_build.pipeline.cache.reader import stage_result
 from scenery_build.pipeline.cache.worker_state import worker_state
 from scenery_build.pipeline.messages import BucketsResult, BucketsTask, Failure, StagesTask
 from scenery_build.pipeline.stages import BUCKET_STAGES, STORED_STAGES
+from scenery_build.runtime.kernels import scipy_hidden
 
 log = logging.getLogger(__name__)
 # Importing the stages, and numba's setting itself up at the first kernel, are paid here once and not by each fork.
 _ = [stage.module for stage in BUCKET_STAGES.values()]
-near(np.empty((0, 4)), 0.0, 0.0, 0.0, 0.0)
+with scipy_hidden():
+    near(np.empty((0, 4)), 0.0, 0.0, 0.0, 0.0)
 
 
 def run_stages(task: StagesTask) -> list[StoredStamp | Failure]:

@@ -21,7 +21,7 @@ _CELLS_PER_GROUP = 600
 
 def tile(run: BuildRun, request: TileRequest) -> None:
     """What fails is listed in the run's report."""
-    cells = run.plan.cells(request.area)
+    cells = run.cells(request.area)
     own = run.plan.quads_of(request.shard, cells)
     others = {cell.quad for cell in cells} - own
     run.plan.check_elevation([cell for cell in cells if cell.quad in own])

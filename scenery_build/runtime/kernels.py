@@ -2,9 +2,11 @@
 
 import atexit
 import shutil
+import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from enum import EnumMeta
 from functools import cache
 from pathlib import Path
@@ -20,6 +22,7 @@ from scenery_build.runtime.files import user_cache_folder
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _NEW_FOR_S = 60
+_SCIPY_BLAS = "scipy.linalg.cython_blas"
 _keys: dict[str, str] = {}  # by module
 
 
@@ -32,6 +35,18 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
     finally:
         config.CACHE_LOCATOR_CLASSES = users_locators
+
+
+@contextmanager
+def scipy_hidden() -> Iterator[None]:
+    """At its first kernel, numba imports SciPy's BLAS if it can. That takes a tenth of a second, and we use none."""
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault(_SCIPY_BLAS, None)
+    try:
+        yield
+    finally:
+        if modules[_SCIPY_BLAS] is None:
+            del modules[_SCIPY_BLAS]
 
 
 class KernelCacheLocator:

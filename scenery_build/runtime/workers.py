@@ -46,6 +46,7 @@ def results_in_order(
 class Workers:
     def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
         self._jobs, self._scheduler = jobs or all_cores(), scheduler
+        self._jobs_were_given = jobs is not None
         self._executor: Executor | ProcessPool | None = None
         self._resources = ExitStack()
         self._slots: Callable[[], int] = lambda: self._jobs
@@ -54,6 +55,11 @@ class Workers:
     def is_private(self) -> bool:
         """Whether what is sent to the workers stays on this machine, or is encrypted."""
         return not self._scheduler or self._scheduler.lower().startswith("tls://")
+
+    def use_at_most(self, jobs: int) -> None:
+        """Unless a number was asked for, or the workers have started."""
+        if not (self._jobs_were_given or self._executor):
+            self._jobs = max(1, min(jobs, all_cores()))
 
     def __enter__(self) -> Self:
         return self

@@ -100,3 +100,14 @@ def first_is_slowest(number):
 
 def test_results_in_order():
     assert list(results_in_order(first_is_slowest, range(20), 2)) == [-number for number in range(20)]
+
+
+def process_id(_):
+    return os.getpid()
+
+
+@pytest.mark.parametrize(("jobs", "stays_here"), [(None, True), (2, False)])
+def test_a_small_job_starts_no_worker_unless_some_were_asked_for(jobs, stays_here):
+    with Workers(jobs) as workers:
+        workers.use_at_most(0)
+        assert {pid == os.getpid() for _, pid in workers.run(process_id, range(4))} == {stays_here}
