@@ -15,7 +15,13 @@ from scenery_build.formats.dafif.entries import dafif_entries
 from scenery_build.formats.dafif.fixed import fixed_rows, layouts_of
 from scenery_build.formats.nav_dat import read_nav_dat
 from scenery_build.formats.ourairports import entries as ourairports
-from scenery_build.ingest.airports_files import AirportSelection, credit_of, is_in_data_folder, is_stock
+from scenery_build.ingest.airports_files import (
+    AirportSelection,
+    credit_of,
+    is_in_data_folder,
+    is_stock,
+    without_rest_of_data_folders,
+)
 from scenery_build.ingest.airports_records import AnyEntry, count_parts, index_record, record_of
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.report import Notes
@@ -47,7 +53,7 @@ class _Form(NamedTuple):
 def airport_datasets(files: list[InputFile]) -> list[tuple[InputFile, ...]]:
     """Each table of airports with the tables that describe them; every other file alone."""
     alone, families = [], defaultdict[str, list[tuple[str, InputFile]]](list)
-    for file in files:
+    for file in without_rest_of_data_folders(files):
         try:
             form = _form(head := _head(file))
         except InputError:

@@ -19,6 +19,7 @@ from scenery_build.runtime.flightgear import AIRPORTS_FILE, NAVAIDS_FILE
 _REACH_M = 40_000.0
 _WHOLE_STOCK_ROWS = 20_000  # FlightGear has 34,000 airports and 26,000 navaids
 _STOCK_FILES = {Origin.APT_DAT: AIRPORTS_FILE, Origin.NAV_DAT: NAVAIDS_FILE}
+_DATA_FOLDER_MARK = "defaults.xml"
 # In the version lines of the files that FlightGear 2020.3 and 2024.1 both have.
 _STOCK_NOTICES = {Origin.APT_DAT: STOCK_NOTICE, Origin.NAV_DAT: "build 20131334, metadata navxp810"}
 _CREDITS = {
@@ -34,6 +35,16 @@ _COPYRIGHT = re.compile(r"(?:copyright|©|\(c\)).*?(?=\.\s\s|\.\s+This\b|\.?\s*$
 def is_in_data_folder(file: InputFile, origin: Origin) -> bool:
     """Return whether a file lies where FlightGear keeps its own of that format."""
     return origin in _STOCK_FILES and file.path.match(_STOCK_FILES[origin])
+
+
+def without_rest_of_data_folders(files: list[InputFile]) -> list[InputFile]:
+    """Return the files; but of FlightGear's whole data folder, only its two files of airports and navaids."""
+    folders = [file.path.parents[1] for file in files if is_in_data_folder(file, Origin.APT_DAT)]
+    folders = [folder for folder in folders if (folder / _DATA_FOLDER_MARK).is_file()]
+    stock = {folder / name for folder in folders for name in _STOCK_FILES.values()}
+    return [
+        file for file in files if file.named or file.path in stock or not any(map(file.path.is_relative_to, folders))
+    ]
 
 
 def is_stock(file: InputFile, origin: Origin, head: bytes) -> bool:

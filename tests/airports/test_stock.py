@@ -94,6 +94,9 @@ def data_folder(tmp_path, monkeypatch):
     ):
         (folder / name).parent.mkdir(parents=True)
         (folder / name).write_bytes(gzip.compress(text.encode()))
+    (folder / "defaults.xml").write_text(
+        "<table>\n1 20 0 0 a row of an aircraft's, which looks like an airport\n</table>"
+    )
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setattr(flightgear, "_DOWNLOADS", DOWNLOADS)
     return folder
