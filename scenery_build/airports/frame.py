@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 REACH_M = 20_000.0  # nothing farther from the origin is taken as part of an airport
 # Nearer a pole, a line that is straight in degrees is plainly bent on the ground.
 HIGHEST_LATITUDE_DEG = 89.0
+_CLOCKWISE = np.array([1.0, -1.0])
 
 
 class AirportFrame(NamedTuple):
@@ -68,7 +69,7 @@ def direction(heading_deg: float) -> Floats:
 
 def right_of(forward: Floats) -> Floats:
     """Return vectors turned a right angle clockwise."""
-    return np.asarray(forward[..., ::-1] * (1.0, -1.0))
+    return np.asarray(forward[..., ::-1] * _CLOCKWISE)
 
 
 class Axis(NamedTuple):
@@ -92,5 +93,6 @@ class Axis(NamedTuple):
 
     def texture(self, across_m: float, along_m: float) -> Floats:
         """(2, 3): from (east, north, 1) to u and v, which are 0 here and 1 that far to the right and ahead."""
-        rates = np.array([right_of(self.forward) / across_m, self.forward / along_m])
-        return np.column_stack([rates, -(rates * self.start).sum(axis=1)])
+        (east, north), (x_m, y_m) = self.forward.tolist(), self.start.tolist()
+        rates = (north / across_m, -east / across_m), (east / along_m, north / along_m)
+        return np.array([(by_x, by_y, -(by_x * x_m + by_y * y_m)) for by_x, by_y in rates])

@@ -37,7 +37,7 @@ def groundnet_file(
         return None
     strips = strips_of(airport, frame)
     outlines = [*(strip.outline() for strip in strips), *(area.outline for area in taxiways.areas)]
-    paved = shapely.buffer(shapely.union_all(outlines), PAVEMENT_SLACK_M, quad_segs=1)
+    paved = shapely.buffer(shapely.GeometryCollection(outlines), PAVEMENT_SLACK_M, quad_segs=1)
     shapely.prepare(paved)
     # A place to start on a runway is no place to park.
     stands = [
@@ -97,8 +97,8 @@ def _parking(stand: Stand, frame: AirportFrame, graph: TaxiGraph, on_runway: Boo
     choices = np.lexsort((distances_m, on_runway | graph.is_hold | (distances_m < SNAP_M)))[:NEAREST_NODES]
     if not len(choices):
         return Parking(stand, None, needs_push_back=False)
-    ways = shapely.linestrings(np.stack(np.broadcast_arrays(point_m, graph.points_m[choices]), axis=1))
-    node = int(choices[shapely.covers(paved, ways).argmax()])
+    ways = (shapely.linestrings([point_m, graph.points_m[node]]) for node in choices)
+    node = int(next((node for node, way in zip(choices, ways, strict=True) if shapely.covers(paved, way)), choices[0]))
     is_behind = ((graph.points_m[node] - point_m) * direction(stand.heading_deg)).sum() < 0
     return Parking(stand, node, needs_push_back=bool(is_behind and not on_runway[node]))
 

@@ -77,12 +77,13 @@ def light_groups(frame: AirportFrame, lamps: Sequence[Lamps], ground: HeightsAt)
         return ()
     lon, lat = frame.degrees(np.concatenate([some.points_m for some in lamps])).T
     offsets = offsets_of(np.array([len(some.points_m) for some in lamps]))
-    heights_m = np.array(ground(lon, lat))
+    levels_m = np.array([some.points_m[0] if some.level_with is None else some.level_with for some in lamps])
+    heights_m, floors_m = np.split(ground(*np.hstack([[lon, lat], frame.degrees(levels_m).T])), [len(lon)])
     members: dict[tuple[str, int], list[int]] = {}
     for number, some in enumerate(lamps):
         rows = slice(offsets[number], offsets[number + 1])
         if some.level_with is not None:
-            heights_m[rows] = np.fmax(heights_m[rows], ground(*frame.degrees(some.level_with[None]).T))
+            heights_m[rows] = np.fmax(heights_m[rows], floors_m[number])
         key = some.material, number if some.material in ANIMATED else 0
         members.setdefault(key, []).extend(range(rows.start, rows.stop))
 

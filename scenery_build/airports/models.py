@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
@@ -150,16 +150,14 @@ def _material(colour: str, glows: bool) -> str:
 def _faces(shape: Shape) -> list[Floats]:
     """Of a shape and its copies."""
     turns = [(math.cos(angle), math.sin(angle)) for angle in np.arange(shape.around) * math.tau / shape.around]
-    return [
-        (face + copy * np.array(shape.step)) @ np.array([(cos, sin, 0), (-sin, cos, 0), (0, 0, 1)])
-        for face in _own_faces(shape)
-        for copy in range(shape.count)
-        for cos, sin in turns
-    ]
+    rotations = np.array([[(cos, sin, 0), (-sin, cos, 0), (0, 0, 1)] for cos, sin in turns])
+    steps = np.arange(shape.count)[:, None, None, None] * np.array(shape.step)
+    copies = ((faces[:, None, None] + steps) @ rotations for faces in _own_faces(shape))
+    return [face for faces in copies for face in faces.reshape(-1, *faces.shape[-2:])]
 
 
-def _own_faces(shape: Shape) -> Iterator[Floats]:
-    """Each is anticlockwise from outside."""
+def _own_faces(shape: Shape) -> tuple[Floats, Floats]:
+    """The two ends, and the sides. Each is anticlockwise from outside."""
     start, stop = np.array(shape.start), np.array(shape.stop)
     if shape.radius_m is None:
         (left, back, low), (right, front, high) = np.minimum(start, stop), np.maximum(start, stop)
@@ -172,6 +170,5 @@ def _own_faces(shape: Shape) -> Iterator[Floats]:
         turns = np.arange(shape.sides)[:, None] * math.tau / shape.sides
         ring = np.cos(turns) * across + np.sin(turns) * np.cross(along, across)
         bottom, top = start + ring * shape.radius_m, stop + ring * (shape.end_radius_m or shape.radius_m)
-    yield from (bottom[::-1], top)
-    for side in range(len(top)):
-        yield np.array([bottom[side - 1], bottom[side], top[side], top[side - 1]])
+    before = np.arange(len(top)) - 1
+    return np.array([bottom[::-1], top]), np.stack([bottom[before], bottom, top, top[before]], axis=1)

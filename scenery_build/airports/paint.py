@@ -6,7 +6,7 @@ import numpy as np
 
 from scenery_build.airports.curves import Segments
 from scenery_build.airports.frame import AirportFrame, right_of
-from scenery_build.geometry.arrays import row_of_each
+from scenery_build.geometry.arrays import Floats, Ints, row_of_each
 from scenery_build.geometry.geodesy import to_ecef
 from scenery_build.model.layout import HeightsAt, Paint
 from scenery_build.model.mesh import PAINT_PREFIX
@@ -57,14 +57,20 @@ STYLES = {
 
 def paint_ribbons(frame: AirportFrame, segments: Segments, ground: HeightsAt) -> Iterator[Paint]:
     """Yield the painted lines of each material, Earth-centred. A code with no style is not drawn."""
-    for name in sorted({STYLES[code][0] for code in set(segments.line.tolist()) if code in STYLES}):
-        codes = [code for code, style in STYLES.items() if style[0] == name]
-        yield _ribbons(
-            PAINT_PREFIX + name, frame, segments.where(np.isin(segments.line, codes)).split(LONGEST_M), ground
-        )
+    names = sorted({STYLES[code][0] for code in set(segments.line.tolist()) if code in STYLES})
+    if not names:
+        return
+    codes = ([code for code, style in STYLES.items() if style[0] == name] for name in names)
+    ribbons = [_ribbons(segments.where(np.isin(segments.line, some)).split(LONGEST_M)) for some in codes]
+    lon, lat = frame.degrees(np.concatenate([corners_m for corners_m, _, _ in ribbons])).T
+    positions_m = to_ecef(lon, lat, np.nan_to_num(ground(lon, lat)) + LIFT_M)
+    for name, (corners_m, texture_uv, triangles) in zip(names, ribbons, strict=True):
+        own_m, positions_m = np.split(positions_m, [len(corners_m)])
+        yield Paint(PAINT_PREFIX + name, own_m, texture_uv, triangles)
 
 
-def _ribbons(material: str, frame: AirportFrame, segments: Segments, ground: HeightsAt) -> Paint:
+def _ribbons(segments: Segments) -> tuple[Floats, Floats, Ints]:
+    """Return their corners in metres, the texture coordinates of those, and their triangles."""
     runs = segments.runs()
     run = row_of_each(runs)
     first = np.arange(len(run)) + run  # each segment's first joint; a run has one more joint than segments
@@ -89,7 +95,6 @@ def _ribbons(material: str, frame: AirportFrame, segments: Segments, ground: Hei
     # On the inside of a tight turn a triangle can fold over.
     one, other = (corners_m[triangles[:, corner]] - corners_m[triangles[:, 0]] for corner in (1, 2))
     upright = (right_of(other) * one).sum(axis=1) > 0.01 * np.hypot(*np.maximum(np.abs(one), np.abs(other)).T)
-    lon, lat = frame.degrees(corners_m).T
     # A hold line's solid side is at u = 0, and apt.dat draws one with the runway to its left.
     texture_uv = np.column_stack([np.tile([1.0, 0.0], len(joints_m)), np.repeat(along, 2)])
-    return Paint(material, to_ecef(lon, lat, np.nan_to_num(ground(lon, lat)) + LIFT_M), texture_uv, triangles[upright])
+    return corners_m, texture_uv, triangles[upright]

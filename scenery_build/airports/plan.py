@@ -122,9 +122,9 @@ def _precedence(strip: Strip) -> tuple[bool, bool, bool, float]:
 
 def _verge(strips: Sequence[Strip], others: Sequence[Pavement]) -> shapely.Geometry:
     rough = shapely.simplify(np.array([pavement.outline for pavement in others], object), _OUTLINE_TOLERANCE_M)
-    grown = shapely.buffer(rough, VERGE_M, join_style="mitre", mitre_limit=1.5)
+    grown = shapely.buffer(shapely.GeometryCollection(list(rough)), VERGE_M, join_style="mitre", mitre_limit=1.5)
     graded = [strip.outline(min(max(strip.width_m / 2, VERGE_M), WIDEST_VERGE_M)) for strip in strips]
-    return shapely.simplify(shapely.union_all([*grown, *graded]), _OUTLINE_TOLERANCE_M)
+    return shapely.simplify(shapely.union_all([grown, *graded]), _OUTLINE_TOLERANCE_M)
 
 
 def _field(strips: Sequence[Strip], verge: shapely.Geometry) -> shapely.Geometry:

@@ -10,7 +10,7 @@ import shapely
 from scenery_build.airports.frame import AirportFrame, right_of
 from scenery_build.airports.pavements import LONGEST_EDGE_M
 from scenery_build.airports.runways import Strip, strips_of
-from scenery_build.airports.spline import Spline, solve_rounded
+from scenery_build.airports.spline import Spline
 from scenery_build.geometry.arrays import Bools, Floats
 from scenery_build.geometry.geodesy import FOOT_M
 from scenery_build.model.airport import Airport
@@ -77,7 +77,7 @@ def fit_surface(airport: Airport, plan: AirportPlan, dem: HeightsAt) -> tuple[Ai
 
     spline = Spline(east_m, north_m)
     strips = strips_of(airport, frame)
-    smoothness = spline.bending * _FIELD_SMOOTHING_M**4 + spline.stretching * _TENSION_M**2
+    smoothness = spline.roughness(_FIELD_SMOOTHING_M**4, _TENSION_M**2)
     bends, tilts = _bends_and_tilts(spline, strips, frame.places(airport.helipads))
     penalty = smoothness + tilts.T @ tilts * _LEVELLING_M**2 * _STATION_AREA_M2
     stiffness = bends.T @ bends * _RUNWAY_SMOOTHING_M**4 * _STATION_AREA_M2
@@ -95,7 +95,7 @@ def fit_surface(airport: Airport, plan: AirportPlan, dem: HeightsAt) -> tuple[Ai
         if used.any():
             # Bent afterwards, not fitted together: a DEM that is high all over then leaves no hump between the ends.
             pull = pins[used].T * _PUBLISHED_AREA_M2
-            coefficients += solve_rounded(penalty + stiffening * stiffness + pull @ pins[used], pull @ gaps_m[used])
+            coefficients += spline.solve(penalty + stiffening * stiffness + pull @ pins[used], pull @ gaps_m[used])
         if np.abs(bends @ coefficients).max(initial=0.0) <= SHARPEST_BEND_PER_M:
             break
 
@@ -124,12 +124,12 @@ class _DemSamples(NamedTuple):
         The flanks of a runway have little say at first, and none if they then prove to fall away from it.
         """
         weights = np.where(self.on_land, self.sample_area_m2, 0.0) * np.where(flanks, _FLANK_TRUST, 1.0)
+        land_m, is_flank = self.heights_m[self.on_land], flanks[self.on_land]
         for clutter_m in _CLUTTER_M:
-            fit_m = spline.grid(spline.fit(np.nan_to_num(self.heights_m), weights, penalty))
-            excess = np.where(self.on_land, self.heights_m - fit_m, 0.0) / clutter_m
+            excess = (land_m - spline.grid(spline.fit(self.heights_m, weights, penalty))[self.on_land]) / clutter_m
             spread = 1 + excess * excess
-            trust = 1 / np.where((excess > 0) | flanks, spread * spread, np.sqrt(spread))
-            weights = np.where(self.on_land, self.sample_area_m2 * trust, 0.0)
+            trust = 1 / np.where((excess > 0) | is_flank, spread * spread, np.sqrt(spread))
+            weights[self.on_land] = self.sample_area_m2 * trust
         return weights
 
     def fit(self, spline: Spline, weights: Floats, penalty: Floats) -> Floats:
@@ -195,12 +195,12 @@ def _is_below_sea_level(airport: Airport, dem_m: Floats) -> bool:
 
 def _bends_and_tilts(spline: Spline, strips: Sequence[Strip], helipads_m: Floats) -> tuple[Floats, Floats]:
     """The runways' curvature, and the slope across them and on helipads, as rows over the coefficients."""
-    stations = [
-        (point, strip.axis.forward, right_of(strip.axis.forward) * strip.width_m / LONGEST_EDGE_M)
-        for strip in strips
-        for point in strip.axis.at(np.linspace(*strip.extent_m, math.ceil(np.ptp(strip.extent_m) / _STATION_M) + 1))
-    ]
-    points_m, forward, across = np.array(stations).reshape(-1, 3, 2).transpose(1, 0, 2)
+    stations = [np.empty((3, 0, 2))]
+    for strip in strips:
+        along_m = np.linspace(*strip.extent_m, math.ceil(np.ptp(strip.extent_m) / _STATION_M) + 1)
+        sideways = right_of(strip.axis.forward) * strip.width_m / LONGEST_EDGE_M
+        stations.append(np.array(np.broadcast_arrays(strip.axis.at(along_m), strip.axis.forward, sideways)))
+    points_m, forward, across = np.concatenate(stations, axis=1)
     # Along each way that an edge of the mesh can run, since a crown or a twist would also show on the centre line.
     edges = np.concatenate([forward, across, forward + across, forward - across])
     level_at = np.concatenate([points_m, helipads_m, helipads_m])

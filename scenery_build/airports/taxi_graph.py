@@ -48,13 +48,37 @@ def traced_graph(strips: Sequence[Strip], taxiways: Sequence[Taxiway], paved: sh
     # Cutting the lines at the protected ground puts a node at each holding point.
     protected = shapely.union_all([strip.protected_zone() for strip in strips])
     whole = shapely.line_merge(shapely.union_all(lines, grid_size=SNAP_M))
-    cut = [operation(whole, protected, grid_size=SNAP_M) for operation in (shapely.intersection, shapely.difference)]
-    inside, outside = (shapely.simplify(single_parts(part, 1)[0], TOLERANCE_M) for part in cut)
+    inside, outside = (shapely.simplify(part, TOLERANCE_M) for part in _cut_at(single_parts(whole, 1)[0], protected))
     segments = line_segments(np.concatenate([inside, shapely.segmentize(outside, NODE_SPACING_M)]), 0)
     points_m, edges = _shared_ends(np.stack([segments.start, segments.stop], axis=1))
-    nearest = shapely.STRtree(drawn).nearest(shapely.points(points_m[edges].mean(axis=1)))
     is_hold = shapely.distance(protected.boundary, shapely.points(points_m)) < SNAP_M
-    return TaxiGraph(points_m, is_hold, edges, np.zeros(len(edges), bool), [ways[row].name for row in nearest])
+    return TaxiGraph(
+        points_m, is_hold, edges, np.zeros(len(edges), bool), _names_at(points_m[edges].mean(axis=1), ways)
+    )
+
+
+def _cut_at(lines: Geometries, zone: shapely.Geometry) -> tuple[Geometries, Geometries]:
+    """Return the parts of lines within a zone, and those outside it, which share their ends."""
+    shapely.prepare(zone)
+    is_inside = shapely.covers(zone, lines)
+    crosses = shapely.intersects(zone, lines) & ~is_inside
+    crossing = shapely.multilinestrings(lines[crosses])
+    inner, outer = (
+        single_parts(operation(crossing, zone, grid_size=SNAP_M), 1)[0]
+        for operation in (shapely.intersection, shapely.difference)
+    )
+    return np.concatenate([lines[is_inside], inner]), np.concatenate([lines[~is_inside & ~crosses], outer])
+
+
+def _names_at(points_m: Floats, ways: Sequence[Taxiway]) -> list[str]:
+    """Return the name of the way that each point lies on; "" on a link between two."""
+    tree, reach_m = shapely.STRtree([way.centre_line for way in ways]), TOLERANCE_M + 2 * SNAP_M
+    point, way = tree.query(shapely.box(*(points_m - reach_m).T, *(points_m + reach_m).T))
+    distances_m = shapely.distance(shapely.points(points_m)[point], tree.geometries[way])
+    farthest_first = np.lexsort((way, distances_m))[::-1]
+    near = farthest_first[distances_m[farthest_first] <= reach_m]
+    names = {row: ways[number].name for row, number in zip(point[near].tolist(), way[near].tolist(), strict=True)}
+    return [names.get(row, "") for row in range(len(points_m))]
 
 
 def _shared_ends(ends_m: Floats) -> tuple[Floats, Ints]:
@@ -67,7 +91,11 @@ def _links_from_loose_ends(lines: Geometries, runways: int, paved: shapely.Geome
     """Return the shortest paved way to another line from each taxiway's end that meets none."""
     owner = np.tile(np.arange(runways, len(lines)), 2)
     ends = np.concatenate([shapely.get_point(lines[runways:], at) for at in (0, -1)])
-    end, other = pairs_within(ends, shapely.STRtree(lines), LONGEST_LINK_M)
+    tree = shapely.STRtree(lines)
+    end, other = tree.query(ends, "intersects")
+    loose = np.setdiff1d(np.arange(len(ends)), end[owner[end] != other])
+    ends, owner = ends[loose], owner[loose]
+    end, other = pairs_within(ends, tree, LONGEST_LINK_M)
     end, other = end[owner[end] != other], other[owner[end] != other]
     links: Geometries = shapely.shortest_line(ends[end], lines[other])
     usable = np.flatnonzero(shapely.covers(paved, links) | (shapely.length(links) <= SNAP_M))
@@ -78,17 +106,23 @@ def _links_from_loose_ends(lines: Geometries, runways: int, paved: shapely.Geome
 
 def _reachable(lines: Geometries, runways: int, paved: shapely.Geometry) -> Geometries:
     """Return the first `runways` lines, those that they lead to, and the paved links that this takes."""
-    one, other = pairs_within(lines, shapely.STRtree(lines), LONGEST_LINK_M)
-    reached, links = np.arange(len(lines)) < runways, []
-    meets = shapely.dwithin(lines[one], lines[other], SNAP_M / 100)
-    while len(outward := np.flatnonzero(reached[one] & ~reached[other])):
-        if meets[outward].any():
-            reached[other[outward[meets[outward]]]] = True
-            continue
-        gaps: Geometries = shapely.shortest_line(lines[one[outward]], lines[other[outward]])
+    tree, reached, links = shapely.STRtree(lines), np.arange(len(lines)) < runways, []
+    one, other = pairs_within(lines, tree, SNAP_M / 100)
+
+    def spread() -> None:
+        while (outward := reached[one] & ~reached[other]).any():
+            reached[other[outward]] = True
+
+    spread()
+    apart = np.flatnonzero(~reached)
+    row, start = pairs_within(lines[apart], tree, LONGEST_LINK_M)
+    stop = apart[row]
+    while len(outward := np.flatnonzero(reached[start] & ~reached[stop])):
+        gaps: Geometries = shapely.shortest_line(lines[start[outward]], lines[stop[outward]])
         if not len(usable := np.flatnonzero(shapely.covers(paved, gaps))):
             break
         shortest = usable[shapely.length(gaps[usable]).argmin()]
         links.append(gaps[shortest])
-        reached[other[outward[shortest]]] = True
+        reached[stop[outward[shortest]]] = True
+        spread()
     return np.concatenate([lines[reached], np.array(links, object)])

@@ -11,7 +11,7 @@ from scenery_build.airports.airfield import Taxiway
 from scenery_build.airports.frame import AirportFrame
 from scenery_build.airports.pavements import paved_areas, plain_pavement
 from scenery_build.airports.runways import PAVED, Strip
-from scenery_build.geometry.arrays import Geometries
+from scenery_build.geometry.arrays import Floats
 from scenery_build.geometry.courses import Located
 from scenery_build.geometry.grid import Box, wrapped_lon
 from scenery_build.geometry.shapes import mended, pairs_within
@@ -91,20 +91,28 @@ def choose_taxiways(
     if not (_may_be_mapped(airport, settings) and len(features := _connected(frame, strips, osm))):
         return own
     lines = features[shapely.get_dimensions(features.geometry) == 1]
+    is_chosen = not areas or settings.sources.choice(airport.ident, *airport.aliases).taxiways
+    if not (is_chosen or _is_as_complete(features, lines, own)):
+        return own
     mapped = Taxiways(_mapped_pavements(strips, features), tuple(map(Taxiway, lines.name, lines.geometry)), ())
-    if not areas or settings.sources.choice(airport.ident, *airport.aliases).taxiways:
-        return mapped
-    has_aprons = bool((features.layer == Layer.APRON).any())
-    return mapped if _loses_nothing(mapped, own, has_aprons, shapely.points(frame.places(airport.stands))) else own
+    return mapped if is_chosen or not _strands_aircraft(mapped, own, frame.places(airport.stands)) else own
 
 
-def _loses_nothing(mapped: Taxiways, sketch: Taxiways, has_aprons: bool, stands: Geometries) -> bool:
-    """The taxiways are as long, there are aprons if there were, and no aircraft will start on grass."""
-    mapped_m, sketched_m = (sum(way.centre_line.length for way in each.routes) for each in (mapped, sketch))
-    new, old = (shapely.union_all([area.outline for area in each.areas]) for each in (mapped, sketch))
-    had_aprons = not shapely.buffer(old, -WIDEST_TAXIWAY_M).is_empty
-    stranded = shapely.intersects(old, stands) & ~shapely.dwithin(new, stands, STAND_GAP_M)
-    return mapped_m >= LEAST_MAPPED_SHARE * sketched_m and (has_aprons or not had_aprons) and not stranded.any()
+def _is_as_complete(mapped: Features, lines: Features, sketch: Taxiways) -> bool:
+    """OSM's taxiways are as long as the sketch's, and it has aprons if the sketch has."""
+    if shapely.length(lines.geometry).sum() < LEAST_MAPPED_SHARE * sum(way.centre_line.length for way in sketch.routes):
+        return False
+    return bool((mapped.layer == Layer.APRON).any()) or bool(
+        shapely.buffer(shapely.union_all([area.outline for area in sketch.areas]), -WIDEST_TAXIWAY_M).is_empty
+    )
+
+
+def _strands_aircraft(mapped: Taxiways, sketch: Taxiways, stands_m: Floats) -> bool:
+    """Whether a stand on the sketch's pavement would be on grass."""
+    stands = shapely.points(stands_m)
+    paved = stands[shapely.STRtree([area.outline for area in sketch.areas]).query(stands, "intersects")[0]]
+    kept, _ = pairs_within(paved, shapely.STRtree([area.outline for area in mapped.areas]), STAND_GAP_M)
+    return len(np.unique(kept)) < len(paved)
 
 
 def _connected(frame: AirportFrame, strips: Sequence[Strip], osm: Features) -> Features:
@@ -115,9 +123,10 @@ def _connected(frame: AirportFrame, strips: Sequence[Strip], osm: Features) -> F
     from_runway_m = shapely.distance(shapely.union_all([strip.outline() for strip in strips]), shapes)
     near = replace(osm, geometry=shapes)[from_runway_m <= REACH_M]
     reached = from_runway_m[from_runway_m <= REACH_M] <= RUNWAY_GAP_M
-    one, other = pairs_within(near.geometry, shapely.STRtree(near.geometry), JOINING_GAP_M)
-    while (joins := reached[one] & ~reached[other]).any():
-        reached[other[joins]] = True
+    apart = np.flatnonzero(~reached)
+    row, other = pairs_within(near.geometry[apart], shapely.STRtree(near.geometry), JOINING_GAP_M)
+    while (joins := reached[other] & ~reached[apart[row]]).any():
+        reached[apart[row[joins]]] = True
     return replace(near[reached], geometry=shapely.simplify(near.geometry[reached], TOLERANCE_M))
 
 
