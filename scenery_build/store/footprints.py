@@ -9,12 +9,13 @@ from scenery_build.geometry.arrays import Array, Floats, Ints, offsets_of, row_o
 GLOBE_SHAPE = (180, 360)
 _DEGREE_COUNT = 180 * 360
 _ENTRY = np.dtype([("degree", "<u2"), ("digest", "<u8"), ("work", "<i8")])
+_NOTHING = np.frombuffer(bytes(8 * _DEGREE_COUNT), np.int64).reshape(GLOBE_SHAPE)  # shared by all empty topics
 
 
 class Footprint:
     def __init__(self, packed: bytes = b"") -> None:
         self.row_count = 0
-        self._digests, self._work = total([packed], "digest").ravel(), total([packed], "work").ravel()
+        self._digests, self._work = _sums(packed, "digest"), _sums(packed, "work")
 
     def add_digests(self, boxes: Floats, digests: Array) -> None:
         """Each row's digest goes to every degree under its box."""
@@ -37,11 +38,16 @@ class Footprint:
 
 
 def total(packed: Iterable[bytes], column: str) -> Array:
-    """The sum of "digest" or "work" over packed footprints, indexed [lat + 90, lon + 180]."""
-    entries = np.frombuffer(b"".join(packed), _ENTRY)
+    """The sum of "digest" or "work" over packed footprints, indexed [lat + 90, lon + 180]. It may be read-only."""
+    joined = b"".join(packed)
+    return _sums(joined, column).reshape(GLOBE_SHAPE) if joined else _NOTHING.view(_ENTRY[column])
+
+
+def _sums(packed: bytes, column: str) -> Array:
+    entries = np.frombuffer(packed, _ENTRY)
     sums = np.zeros(_DEGREE_COUNT, _ENTRY[column])
     np.add.at(sums, entries["degree"].astype(np.intp), entries[column].copy())
-    return sums.reshape(GLOBE_SHAPE)
+    return sums
 
 
 def ordered_digests(packed: Iterable[bytes]) -> Array:

@@ -218,6 +218,7 @@ class _GeoPackageLoader(TableLoader):
     def _insert(
         self, target: str, fids: range, columns: Mapping[str, Iterable[Any]], wkb: list[bytes], boxes: Floats
     ) -> None:
+        # The driver is slow to bind None and bytes, so NaN is left for SQLite to store as NULL.
         rows = zip(fids, *columns.values(), map(bytearray(_GEOMETRY_HEADER).__add__, wkb), strict=True)
         marks = ", ".join("?" * (len(columns) + 2))
         driver_of(self.connection).executemany(f"INSERT INTO {target} VALUES ({marks})", rows)

@@ -28,13 +28,16 @@ def pack_steps(values: Array) -> bytes:
     bits = values.view(f"<u{values.itemsize}")
     steps = bits + _STEP_BIAS
     steps[1:] -= bits[:-1]
-    return pack_bytes(steps.view(np.uint8).reshape(-1, values.itemsize).T.tobytes())
+    return pack_bytes(b"".join((steps >> 8 * byte).astype(np.uint8).tobytes() for byte in range(values.itemsize)))
 
 
 def unpack_steps(packed: bytes | memoryview, dtype: np.dtype, shape: tuple[int, ...] = (-1,)) -> Array:
     """The values of `pack_steps`, bit for bit."""
     planes = np.frombuffer(unpack_bytes(packed), np.uint8).reshape(dtype.itemsize, -1)
-    steps = np.stack(list(planes), axis=1).view(f"<u{dtype.itemsize}").reshape(shape)
+    steps = planes[-1].astype(f"<u{dtype.itemsize}").reshape(shape)
+    for plane in planes[-2::-1]:
+        steps <<= 8
+        steps |= plane.reshape(shape)
     steps -= _STEP_BIAS
     values: Array = np.cumsum(steps, axis=0, dtype=steps.dtype, out=steps).view(dtype)
     return values

@@ -196,9 +196,13 @@ class _PostgisLoader(TableLoader):
             self._take_indexes()
         # In binary, a geometry is its WKB; it takes the column's SRID.
         types = [self.table.c[name].type.compile(self.connection.dialect).lower() for name in ("fid", *columns)]
+        values = (
+            [value if value == value else None for value in column] if kind == "double precision" else column
+            for kind, column in zip(types[1:], columns.values(), strict=True)
+        )
         with _cursor(self.connection).copy(f"COPY {target} FROM STDIN (FORMAT BINARY)".encode()) as copy:
             copy.set_types([*types, "bytea"])
-            for row in zip(fids, *columns.values(), wkb, strict=True):
+            for row in zip(fids, *values, wkb, strict=True):
                 copy.write_row(row)
 
     def _take_indexes(self) -> None:

@@ -28,7 +28,7 @@ _Item = TypeVar("_Item")
 
 class SpatialRows(NamedTuple):
     topic: str
-    columns: dict[str, Sequence[Any]]  # by name, but for fid, source_id and geom
+    columns: dict[str, Sequence[Any]]  # by name, but for fid, source_id and geom. NaN stands for NULL
     wkb: list[bytes]
     bounds: Floats  # of each geometry
     # The rest is for the footprint. A row that straddles the antimeridian has two entries.
@@ -109,7 +109,7 @@ def _column_values(column: Array) -> Sequence[Any]:
         kinds = set(map(type, texts))
         return texts if kinds == {bytes} else storable_texts(texts if kinds == {str} else list(map(str, texts)))
     # Adding 0 turns -0, which SQLite does not keep, into 0; and booleans into numbers, which its driver binds faster.
-    values: list[Any] = np.where(column == column, column + 0, np.array(None)).tolist()
+    values: list[Any] = (column + 0).tolist()
     return values
 
 

@@ -1,7 +1,7 @@
 """What the store held when a run began."""
 
 import math
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -16,8 +16,12 @@ from scenery_build.store import Store
 class StoreSnapshot:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._coverage = {topic: digests != 0 for topic, digests in store.coverage().items()}
-        self.anything: Bools = np.any(list(self._coverage.values()), axis=0)
+        self._coverage = store.coverage()
+
+    @cached_property
+    def anything(self) -> Bools:
+        """The whole degrees that have any data."""
+        return np.asarray(reduce(np.bitwise_or, self._coverage.values()) != 0)
 
     def has(self, topic: str, box: Box) -> bool:
         """To the nearest degree."""
@@ -25,7 +29,7 @@ class StoreSnapshot:
 
     def has_in_degrees(self, topic: str, west: Ints, south: Ints) -> Bools:
         """For each degree with this south-west corner."""
-        found: Bools = self._coverage[topic][south + 90, west + 180]
+        found: Bools = self._coverage[topic][south + 90, west + 180] != 0
         return found
 
     def has_dem_at(self, lon: float, lat: float, min_per_degree: int) -> bool:
