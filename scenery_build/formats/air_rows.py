@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from itertools import chain
 from typing import IO, TypeAlias
 
 from scenery_build.errors import InputError
@@ -48,15 +48,23 @@ class Rejections:
 
 
 def text_lines(stream: IO[bytes], file: str) -> Iterator[str]:
-    """Yield the lines of a UTF-8 stream. Raises InputError for one that is too long to be airport data."""
-    text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
-    for line_number, line in enumerate(iter(partial(text.readline, MAX_LINE_CHARACTERS + 1), ""), 1):
-        if len(line) > MAX_LINE_CHARACTERS:
+    """Return the lines of a UTF-8 stream, one by one. Raises InputError for one that is too long to be airport data."""
+    return chain.from_iterable(_line_batches(io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace"), file))
+
+
+def _line_batches(text: IO[str], file: str) -> Iterator[list[str]]:
+    """The world's apt.dat has millions of lines, which are too many to read singly."""
+    lines_read = 0
+    # Only the line that a batch ends in can be over the limit.
+    while batch := text.read(MAX_LINE_CHARACTERS):
+        lines = io.StringIO(batch + text.readline(MAX_LINE_CHARACTERS + 1)).readlines()
+        lines_read += len(lines)
+        if len(lines[-1]) > MAX_LINE_CHARACTERS:
             raise InputError(
-                f"{file}, line {line_number}: it is over the limit of {MAX_LINE_CHARACTERS:,} characters. "
+                f"{file}, line {lines_read}: it is over the limit of {MAX_LINE_CHARACTERS:,} characters. "
                 "Check that the file is airport data, and that its line ends are intact."
             )
-        yield line
+        yield lines
 
 
 def number(text: str, low: float = -1e6, high: float = 1e6) -> float:
