@@ -33,7 +33,9 @@ class Ac3dModel(NamedTuple):
 def encode_ac3d(points_m: Floats, texture_uv: Floats, offsets: Ints, texture: str) -> bytes:
     """Return a file of flat-shaded faces, whose corners are as in Ac3dModel and lie within 100 km of the origin."""
     south, east, up = np.rint(points_m.T * 10**_POINT_DIGITS).astype(np.int64)
-    _, first, vertex = np.unique((south << 42) + (east << 21) + up, return_index=True, return_inverse=True)
+    places, vertex = np.unique((south << 42) + (east << 21) + up, return_inverse=True)
+    corner = np.empty(len(places), np.int64)  # any one of each vertex, since they round alike
+    corner[vertex] = np.arange(len(vertex))
     # A corner that repeats the one before it goes, and so does a face that is left with no area.
     face, before = row_of_each(offsets), np.arange(len(vertex)) - 1
     before[offsets[:-1]] = offsets[1:] - 1
@@ -42,12 +44,12 @@ def encode_ac3d(points_m: Floats, texture_uv: Floats, offsets: Ints, texture: st
     is_kept &= sizes[face] >= 3
     sizes = sizes[sizes >= 3]
 
-    vertices = decimal_lines(points_m.take(first, axis=0)[:, [0, 2, 1]] * (1, 1, -1), (_POINT_DIGITS,) * 3)
+    vertices = decimal_lines(points_m.take(corner, axis=0)[:, [0, 2, 1]] * (1, 1, -1), (_POINT_DIGITS,) * 3)
     corners = np.column_stack([vertex, texture_uv]).compress(is_kept, axis=0)
     size_at_start = np.zeros(len(corners), np.int64)
     size_at_start[offsets_of(sizes)[:-1]] = sizes
     surfaces = decimal_lines(corners, (0, _U_DIGITS, _V_DIGITS), b"SURF 0\nmat 0\nrefs ", size_at_start)
-    head = f'AC3Db\n{_MATERIAL}\nOBJECT world\nkids 1\nOBJECT poly\ntexture "{texture}"\nnumvert {len(first)}\n'
+    head = f'AC3Db\n{_MATERIAL}\nOBJECT world\nkids 1\nOBJECT poly\ntexture "{texture}"\nnumvert {len(places)}\n'
     return b"".join([head.encode(), vertices, b"numsurf %d\n" % len(sizes), surfaces, b"kids 0\n"])
 
 

@@ -53,10 +53,11 @@ def with_ends_moved_back(spans: BridgeSpans, ground: GroundAt) -> BridgeSpans:
 def _approaches(spans: BridgeSpans) -> tuple[Ints, Ints, Ints]:
     """The steps on the ground that could become decks, each with the node that it would leave from and its other."""
     ends, on_ground, reached = spans.roads.ends, ~spans.roads.is_deck, spans.is_end.copy()
-    for _ in range(_MOST_STEPS_BACK - 1):
-        reached[ends[(reached[ends[:, 0]] | reached[ends[:, 1]]) & on_ground]] = True
-    step, end = np.nonzero(reached[ends] & on_ground[:, None])
-    return step, ends[step, end], ends[step, 1 - end]
+    for _ in range(_MOST_STEPS_BACK):
+        near = np.flatnonzero((reached[ends[:, 0]] | reached[ends[:, 1]]) & on_ground)
+        row, end = np.nonzero(reached[ends[near]])
+        reached[ends[near]] = True
+    return near[row], ends[near[row], end], ends[near[row], 1 - end]
 
 
 def _ways_under(spans: BridgeSpans, overpasses: Meetings, step: Ints, corners: Floats) -> tuple[Ints, Ints]:

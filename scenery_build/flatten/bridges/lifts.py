@@ -8,7 +8,7 @@ import numpy as np
 from scenery_build.flatten.bridges.crossings import Meetings, StreamCrossings, find_overlaps, find_overpasses
 from scenery_build.flatten.bridges.spans import BridgeSpans
 from scenery_build.geometry.arrays import Floats
-from scenery_build.geometry.network import Network
+from scenery_build.geometry.network import Network, Reached
 from scenery_build.model.features import Layer
 from scenery_build.model.roadways import SAME_LEVEL_M
 from scenery_build.model.scene import Heights
@@ -61,15 +61,18 @@ def fit_lifts_m(spans: BridgeSpans, height_m: Floats, least_m: Floats, rules: Br
         start_m, stop_m = (height_m[ends] + lift_m[ends] for ends in roads.ends[meetings.step].T)
         return np.asarray(start_m + meetings.share * (stop_m - start_m))
 
-    lift_m = _tents_m(falls, least_m)
+    lift_m, along_decks = _tents_m(falls, least_m), spans.network.reach(spans.nodes, _DIP_M, spans.is_end)
     for _ in range(_ROUNDS):
+        before_m = lift_m
         need_m = surface_m(overpasses, lift_m) + clearance_m - height_m[overpasses.node]
         lift_m = np.maximum(lift_m, _overpass_tents_m(falls, spans, overpasses, need_m, rules))
-        wanted_m = _without_dips_m(spans, lift_m)
+        wanted_m = _without_dips_m(spans, along_decks, lift_m)
         # Of two decks that overlap, the lower comes up to the other.
         need_m = surface_m(overlaps, lift_m) - height_m[overlaps.node]
         np.fmax.at(wanted_m, overlaps.node, np.where(need_m - lift_m[overlaps.node] < SAME_LEVEL_M, need_m, 0))
         lift_m = np.maximum(lift_m, _tents_m(falls, np.where(wanted_m > lift_m + _NEGLIGIBLE_M, wanted_m, 0)))
+        if np.array_equal(lift_m, before_m):
+            break
     return lift_m
 
 
@@ -89,7 +92,7 @@ def _overpass_tents_m(
     pole_m = np.clip(np.nan_to_num(need_m), 0, _GREATEST_LIFT_M)
     source, node, fall_m = falls.reach(overpasses.node, pole_m)
     room_m = np.repeat(pole_m[:, None], 2, axis=1)
-    row, end = np.nonzero(node[:, None] == spans.roads.ends[overpasses.step][source])
+    row, end = np.nonzero(node[:, None] == spans.roads.ends[overpasses.step].take(source, axis=0))
     room_m[source[row], end] = fall_m[row]
     room_m = np.maximum(room_m[:, 0] + overpasses.share * (room_m[:, 1] - room_m[:, 0]), 1e-3)
     steepening = np.clip(pole_m / room_m, 1, max(rules.steepest_grade / rules.road_grade, 1))
@@ -98,9 +101,9 @@ def _overpass_tents_m(
     return lift_m
 
 
-def _without_dips_m(spans: BridgeSpans, lift_m: Floats) -> Floats:
+def _without_dips_m(spans: BridgeSpans, along_decks: Reached, lift_m: Floats) -> Floats:
     """A morphological closing along the decks, which leaves their ends as they are."""
-    source, node, _ = spans.network.reach(spans.nodes, _DIP_M, spans.is_end)
+    source, node, _ = along_decks
     highest_m, closed_m = lift_m.copy(), np.zeros(len(lift_m))
     np.maximum.at(highest_m, spans.nodes[source], lift_m[node])
     highest_m[spans.ends], closed_m[spans.nodes] = lift_m[spans.ends], np.inf
