@@ -41,7 +41,8 @@ def test_models_in_a_table_stand_on_the_ground_with_all_their_files(region):
         f"{SHARED};45.06;10.061",
     ]
     region.path("list.csv").write_text("\r\n".join(rows), "utf-8-sig")
-    assert "2 models, 4 model files" in region.ingest("models", region.path("list.csv")).output
+    output = region.ingest("models", region.path("list.csv")).output
+    assert "2 models, 4 model files" in output and "far from" not in output
     region.built()
     folder, (tower, mast) = placed(region)
     assert (tower.verb, tower.position, tower.height_m, tower.angles) == (

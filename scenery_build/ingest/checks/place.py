@@ -21,7 +21,7 @@ class PlacementCheck:
     def see(self, item: Item) -> None:
         if isinstance(item, Block):
             self._take(item.box)
-        elif isinstance(item, Features) and len(item):
+        elif isinstance(item, Features) and not shapely.is_empty(item.geometry).all():
             self._take(Box(*shapely.total_bounds(item.geometry)))
 
     def _take(self, box: Box) -> None:
