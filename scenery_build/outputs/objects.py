@@ -1,6 +1,7 @@
 """`Objects/`: what stands on each bucket's ground or spans it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,12 +15,25 @@ class ObjectsWriter(OutputWriter):
     stages = ("objects",)
     settings = ("with_objects",)
 
+    def __init__(self, over_ws3: bool = False) -> None:
+        self.over_ws3 = over_ws3
+
+    def beside(self, writers: Collection[str]) -> "ObjectsWriter":
+        return ObjectsWriter("ws3" in writers)
+
     def encode(self, bucket: Bucket, results: Mapping[str, Any]) -> EncodedBucket:
         if results["objects"] is None:
             return EncodedBucket({})
+        from scenery_build.formats.model_frame import ModelFrame
         from scenery_build.formats.objects import object_files
+        from scenery_build.formats.ws3.compact import compact_parts
 
-        return EncodedBucket(object_files(bucket, results["objects"]))
+        objects = results["objects"]
+        if self.over_ws3:
+            frame = ModelFrame(*bucket.centre)
+            parts = tuple(part for solid in objects.solids for part in compact_parts(solid, frame))
+            objects = replace(objects, solids=parts)
+        return EncodedBucket(object_files(bucket, objects))
 
     def products(self, contents: QuadContents) -> Iterator[Product]:
         if contents.settings.with_objects:

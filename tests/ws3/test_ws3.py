@@ -13,14 +13,20 @@ from PIL import Image
 from shapely import LineString, Point, box
 
 from scenery_build.errors import InputError
+from scenery_build.formats.btg.read import decode_btg
+from scenery_build.formats.model_frame import ModelFrame
+from scenery_build.formats.ws3.compact import MAX_TRIANGLE_KM2
 from scenery_build.formats.ws3.layout import GridTile, TileId
 from scenery_build.formats.ws3.read import read_tiles
 from scenery_build.formats.ws3.write import encode_children
 from scenery_build.geometry.grid import Bucket
+from scenery_build.model.objects import BucketObjects
+from scenery_build.outputs.objects import WRITER
 from scenery_build.settings.materials import known_materials
 from scenery_build.settings.ws3 import ws3_table
 from tests.pipeline.test_incremental import built_count
 from tests.support.cli import run
+from tests.support.meshes import part
 from tests.support.regions import Region, contents, hills
 
 ALL_FORMATS = "--format", "btg", "--format", "quad", "--format", "ws3"
@@ -134,6 +140,29 @@ def test_verify_and_diff_find_damage(island, tmp_path, fault):
     compared = run("diff", island.out, folder, "--max-height", 0.5, "--jobs", 1, status=1)
     assert "vpb/e010n20/e010n22" in compared.output
     assert fault != "crack" or "1 files, height +1.00 m" in compared.stdout
+
+
+def test_a_citys_bridges_are_written_as_compact_parts_with_every_triangle():
+    bucket, random = Bucket.at(10.01, 22.01), np.random.default_rng(1)
+    lon, lat = (np.repeat(random.uniform(0, 0.12, (600, 2)), 3, axis=0) + random.uniform(0, 1e-4, (1800, 2)) + bucket).T
+    materials = random.choice(["Road", "Freeway"], 600)
+    decks = part("bridges", lon, lat, np.full(1800, 9.0), np.arange(1800).reshape(-1, 3), materials)
+
+    def written(*writers):
+        files = WRITER.beside(writers).encode(bucket, {"objects": BucketObjects(solids=(decks,))}).files
+        return [decode_btg(gzip.decompress(content), name) for name, content in files.items() if ".btg" in name]
+
+    def faces(btgs):
+        surfaces = [(btg, surface) for btg in btgs for surface in btg.surfaces]
+        return sorted(
+            (own.material, btg.positions_m[row].round(2).tolist()) for btg, own in surfaces for row in own.triangles
+        )
+
+    whole, parts = written("ground"), written("ground", "ws3")
+    assert len(whole) == 1 < len(parts) < 20 and faces(parts) == faces(whole)
+    for btg in parts:
+        size_km = np.ptp(ModelFrame(*bucket.centre).local_m(btg.positions_m)[:, :2], axis=0) / 1000
+        assert len(faces([btg])) * size_km.prod() < 1.02 * MAX_TRIANGLE_KM2
 
 
 def test_a_package_holds_it(island, tmp_path):
