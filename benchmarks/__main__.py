@@ -10,7 +10,17 @@ import time
 
 import click
 
-from benchmarks import command_rows, markdown, object_rows, postgis_rows, region_rows, scale_rows, store_rows, ws3_rows
+from benchmarks import (
+    command_rows,
+    density_rows,
+    markdown,
+    object_rows,
+    postgis_rows,
+    region_rows,
+    scale_rows,
+    store_rows,
+    ws3_rows,
+)
 from benchmarks.figures import Failed, NotMeasured, Result
 from benchmarks.workspace import WORK, warm_up
 from scenery_build.runtime.workers import all_cores
@@ -30,6 +40,9 @@ ROWS = {
     "all-land": scale_rows.all_land,
     "jobs": scale_rows.jobs,
     "ten-times": scale_rows.ten_times,
+    "dense-towns": density_rows.dense_towns,
+    "crowded-cell": density_rows.crowded_cell,
+    "long-river": density_rows.long_river,
     "store-size": store_rows.store_size,
     "ingest-jobs": store_rows.ingest_jobs,
     "osm2pgsql": postgis_rows.osm2pgsql,

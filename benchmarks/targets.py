@@ -95,6 +95,13 @@ QUAD_FILE = Figure("More CPU time with the quad file, %", must=30, aim=10)
 ALL_LAND = Figure("Wall seconds", must=25, aim=12)
 TEN_TIMES = Figure("Time against a tenth of the area", must=11, aim=10)
 TEN_TIMES_MEMORY = Figure("Peak memory against a tenth of the area", must=1.1)  # "the same", within a tenth
+DENSEST = Figure("CPU seconds, densest", must=15, aim=8)
+DENSEST_MEMORY = Figure("Peak memory of one process, densest, MiB", must=1024, aim=600)
+# A bucket reads a margin of its neighbours, so a full cell costs somewhat more; it has 32 times the ponds.
+CROWDED_CELL = Figure("CPU time in the full cell, against the bucket alone", must=3, aim=1.5)
+CROWDED_CELL_MEMORY = Figure("Peak memory in the full cell, against the bucket alone", must=1.5, aim=1.1)
+SPIKY_COAST_MEMORY = Figure("Peak memory on the spiky coast, MiB", must=1024)
+LONG_RIVER = Figure("CPU time a cell over 20 cells, against 8", must=1.1)
 OAHU_RERUN = Figure("Wall seconds of `build`", must=2, aim=0.5)
 WORLD = Figure("Wall minutes", must=120, aim=45)
 WORLD_MEMORY = Figure(LABELS["peak_mib"], must=1024)
