@@ -1,5 +1,6 @@
 """The water that only a land cover raster knows of."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -11,15 +12,21 @@ from scenery_build.geometry.segments import areas_within, dilated
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.rasters import Level, Window
 from scenery_build.simplify.class_raster import WATER_CLASS, ClassRaster, shore_pixels
-from scenery_build.simplify.squares import SquareGrid
+from scenery_build.simplify.squares import SquareGrid, step_for
+
+# Samples are thinned to pixels of at most this many shore tolerances, of which the smallest pond is this many across.
+_PIXEL_TOLERANCES, _POND_PIXELS = 12.0, 3.0
 
 
 class RasterWater:
-    """Of one level of rasters, at its full resolution, around a box."""
+    """Of one level of rasters, around a box."""
 
     def __init__(self, inputs: Inputs, level: Level, box: Box) -> None:
-        margin = 2 * shore_pixels(METRES_PER_DEGREE / level.lattice.per_lat_degree) + 4
-        self._quality, self._grid = inputs.quality, SquareGrid(level.lattice, box, margin)
+        self._quality = quality = inputs.quality
+        pixel_m = min(_PIXEL_TOLERANCES * quality.shore_tolerance_m, math.sqrt(quality.pond_min_area_m2) / _POND_PIXELS)
+        step = step_for(level.lattice, pixel_m)
+        margin = 2 * shore_pixels(step * METRES_PER_DEGREE / level.lattice.per_lat_degree) + 4
+        self._grid = SquareGrid(level.lattice, box, margin, step)
         self._raster = ClassRaster(inputs, level, self._grid)
 
     def water(self) -> Geometries:
