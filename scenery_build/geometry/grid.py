@@ -76,6 +76,11 @@ def _folder_name(lon: int, lat: int) -> str:
     return f"{'w' if lon < 0 else 'e'}{abs(lon):03d}{'s' if lat < 0 else 'n'}{abs(lat):02d}"
 
 
+@lru_cache(64)
+def _cell_folder(cell: "Cell") -> str:
+    return f"{cell.quad.name}/{cell.name}"
+
+
 class Box(NamedTuple):
     """Degrees. A box may reach past 180 degrees east or west; `parts` brings it back."""
 
@@ -209,7 +214,7 @@ class Bucket(NamedTuple):
     @property
     def number(self) -> int:
         """SimGear's index, which names the bucket's files."""
-        cell_west = self.cell.west
+        cell_west = math.floor(self.west)
         return pack_bucket_number(cell_west, _row(self.south), int((self.west - cell_west) / self.width_deg))
 
     @property
@@ -226,12 +231,12 @@ class Bucket(NamedTuple):
     @property
     def folder(self) -> str:
         """Where its files lie in a scenery folder."""
-        return f"Terrain/{self.cell.quad.name}/{self.cell.name}"
+        return f"Terrain/{_cell_folder(self.cell)}"
 
     @property
     def objects_folder(self) -> str:
         """Where the files of what stands on it lie."""
-        return f"Objects/{self.cell.quad.name}/{self.cell.name}"
+        return f"Objects/{_cell_folder(self.cell)}"
 
 
 class Cell(NamedTuple):

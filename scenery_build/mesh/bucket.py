@@ -1,5 +1,6 @@
 """One bucket, from its outlines and its ground to its triangles."""
 
+from functools import lru_cache
 from operator import attrgetter
 
 import numpy as np
@@ -81,7 +82,7 @@ def _triangulate_outlines(
         lone = np.concatenate([lone, grid.inner_points(scene.anchors)])
     lone = np.concatenate([lone, lone], axis=1)
     if not (len(parts) or scene.landless):
-        mesh = triangulate(outline_graph(ring, lone), grid.aspect)
+        mesh = _bare_mesh(ring.tobytes(), lone.tobytes(), grid.aspect)
         label = np.flatnonzero(inside.winding > 0).max(initial=0)
         return mesh, np.full(len(mesh.corners), appearance_of_label[label]), []
 
@@ -99,6 +100,12 @@ def _triangulate_outlines(
     winding = np.zeros(appearance_of_label.max() + 1, np.int64)
     winding[visible.corner_appearance] = 1
     return mesh, flood_labels(mesh.as_faces(), sides, winding), visible.omissions
+
+
+@lru_cache(16)
+def _bare_mesh(ring: bytes, lone: bytes, aspect: float) -> Triangulation:
+    """Most buckets of a plain or an ice sheet have the very same one."""
+    return triangulate(outline_graph(np.frombuffer(ring).reshape(-1, 2), np.frombuffer(lone).reshape(-1, 4)), aspect)
 
 
 def _snap(

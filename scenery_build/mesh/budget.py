@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scenery_build.geometry.arrays import Floats, Ints
-from scenery_build.mesh.faces import Faces, OutlineGraph, trace_faces
+from scenery_build.mesh.faces import BucketFaces, OutlineGraph, trace_faces
 from scenery_build.mesh.labels import flood_labels, visible_segments
 from scenery_build.mesh.snap_grid import SnapGrid
 from scenery_build.mesh.specks import FaceSizes, merge_slivers
@@ -62,7 +62,7 @@ def fit_outlines(
 
 
 def _ever_thinner(
-    arrangement: Arrangement, faces: Faces, sizes: FaceSizes, labels: list[Label], appearance_of_label: Ints
+    arrangement: Arrangement, faces: BucketFaces, sizes: FaceSizes, labels: list[Label], appearance_of_label: Ints
 ) -> Iterator[tuple[Ints, list[str]]]:
     """Each face's appearance: in full; with ever larger specks merged; then less one minor rank of paths after
     another."""

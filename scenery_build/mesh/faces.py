@@ -22,7 +22,7 @@ class OutlineGraph(NamedTuple):
     hull: Ints  # the two points of each edge of the border, counter-clockwise from the south-west corner
 
 
-class Faces(NamedTuple):
+class BucketFaces(NamedTuple):
     """Face i has the edges from offsets[i] up to offsets[i + 1], and lies on their left."""
 
     offsets: Ints
@@ -58,7 +58,7 @@ def _number_points(ends: Floats, sorted_keys: Ints) -> tuple[Floats, Ints]:
     return points[:count], number
 
 
-def trace_faces(graph: OutlineGraph) -> tuple[Faces, Floats]:
+def trace_faces(graph: OutlineGraph) -> tuple[BucketFaces, Floats]:
     """The faces, and the area of each in square grid steps. An island's outline is among the edges of its face."""
     points, starts = graph.points, np.concatenate([graph.pairs, graph.hull]).ravel()
     leaving, next_leaving, next_link = _links_round_points(points, starts, graph.pairs.size)
@@ -74,7 +74,7 @@ def trace_faces(graph: OutlineGraph) -> tuple[Faces, Floats]:
     face = face_of_ring[ring_of_link[links]]
     edges = links[np.argsort(face, kind="stable")[len(graph.hull) :]]
     corner_edge = int(np.flatnonzero((starts[edges] == graph.hull[-1, 0]) & (starts[edges ^ 1] == 0))[0])
-    faces = Faces(
+    faces = BucketFaces(
         offsets_of(np.bincount(face + 1)[1:]),
         face_of_ring[ring_of_link[edges ^ 1]].astype(np.int32),
         np.where(edges < graph.pairs.size, edges, np.int32(-1)),

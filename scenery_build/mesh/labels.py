@@ -3,18 +3,18 @@
 import numpy as np
 
 from scenery_build.geometry.arrays import Bools, Ints
-from scenery_build.mesh.faces import Faces
+from scenery_build.mesh.faces import BucketFaces
 from scenery_build.model.scene import FOLD
 from scenery_build.runtime.kernels import kernel
 
 
-def flood_labels(faces: Faces, sides: Ints, winding: Ints) -> Ints:
+def flood_labels(faces: BucketFaces, sides: Ints, winding: Ints) -> Ints:
     """The highest label that winds round each face, given the windings outside the faces' `corner_edge`."""
     return _flood_labels(faces, sides, winding.copy())
 
 
 @kernel
-def _flood_labels(faces: Faces, sides: Ints, winding: Ints) -> Ints:
+def _flood_labels(faces: BucketFaces, sides: Ints, winding: Ints) -> Ints:
     """A walk in depth that takes each step back as well, so that one set of windings serves the whole bucket."""
     offsets, across, first_link, next_link, face, edge = faces
     label, came_from = np.full(len(offsets) - 1, -1, np.int32), np.full(len(offsets) - 1, -1, np.int32)
@@ -48,7 +48,7 @@ def _flood_labels(faces: Faces, sides: Ints, winding: Ints) -> Ints:
             link, sign = first_link[untried[face] - 1], 1
 
 
-def visible_segments(faces: Faces, appearance: Ints, sides: Ints) -> tuple[Ints, Ints]:
+def visible_segments(faces: BucketFaces, appearance: Ints, sides: Ints) -> tuple[Ints, Ints]:
     """The segments between different appearances, and the folds; one for each edge, in their own order.
 
     Also what shows on the left and right of each.
@@ -59,7 +59,7 @@ def visible_segments(faces: Faces, appearance: Ints, sides: Ints) -> tuple[Ints,
 
 
 @kernel
-def _visible_segments(faces: Faces, appearance: Ints, is_fold: Bools) -> Ints:
+def _visible_segments(faces: BucketFaces, appearance: Ints, is_fold: Bools) -> Ints:
     shown = np.full((len(is_fold), 2), -1, np.int32)
     for face in range(len(appearance)):
         for edge in range(faces.offsets[face], faces.offsets[face + 1]):

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from scenery_build.geometry.arrays import Floats, Ints
-from scenery_build.mesh.faces import Faces
+from scenery_build.mesh.faces import BucketFaces
 from scenery_build.mesh.snap_grid import UNIT_M, SnapGrid
 from scenery_build.runtime.kernels import kernel
 
@@ -25,7 +25,7 @@ class FaceSizes(NamedTuple):
 
 
 @kernel
-def merge_slivers(faces: Faces, sizes: FaceSizes, appearance: Ints, min_area_m2: Floats) -> tuple[Ints, int]:
+def merge_slivers(faces: BucketFaces, sizes: FaceSizes, appearance: Ints, min_area_m2: Floats) -> tuple[Ints, int]:
     """Each face's appearance after merging, and how many regions were merged.
 
     `min_area_m2` is of each face; NaN for what is not land cover. A region that is too small or too thin joins the

@@ -6,7 +6,7 @@ import numpy as np
 import pythoncdt
 
 from scenery_build.geometry.arrays import Floats, Ints
-from scenery_build.mesh.faces import Faces, OutlineGraph
+from scenery_build.mesh.faces import BucketFaces, OutlineGraph
 from scenery_build.runtime.kernels import kernel
 
 
@@ -16,16 +16,18 @@ class Triangulation(NamedTuple):
     points: Floats  # (n, 2); the first is the south-west corner
     corners: Ints  # (m, 3) int32, counter-clockwise
     neighbours: Ints  # (m, 3) int32: the triangle across each edge, or -1
-    # The segments on each edge, as in Faces.
+    # The segments on each edge, as in BucketFaces.
     first_link: Ints  # (m, 3) int32, or -1
     next_link: Ints
 
-    def as_faces(self) -> Faces:
+    def as_faces(self) -> BucketFaces:
         """Each triangle as a face of three edges."""
         across, ends = self.neighbours.ravel(), np.flatnonzero(self.corners == 0)
         into_corner = np.where(ends % 3, ends - 1, ends + 2)
         edge = int(into_corner[across[into_corner] < 0][0])
-        return Faces(np.arange(0, len(across) + 1, 3), across, self.first_link.ravel(), self.next_link, edge // 3, edge)
+        return BucketFaces(
+            np.arange(0, len(across) + 1, 3), across, self.first_link.ravel(), self.next_link, edge // 3, edge
+        )
 
 
 def triangulate(graph: OutlineGraph, aspect: float) -> Triangulation:

@@ -2,6 +2,7 @@
 
 import struct
 import weakref
+from contextlib import nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
@@ -42,7 +43,7 @@ class Journal:
         content = msgspec.msgpack.encode(change)
         with writing(self.path):
             if not self._stream:
-                self._stream = self.path.open("ab")
+                self._stream = self.path.open("a+b")
                 weakref.finalize(self, self._stream.close)
                 self._stream.truncate(self._size)
             self._stream.write(_FRAME.pack(len(content), xxhash.xxh3_64_intdigest(content)) + content)
@@ -63,7 +64,7 @@ class Journal:
 
     def _read(self, offset: int) -> bytes:
         """The change that begins there; empty if it is not whole."""
-        with self.path.open("rb") as stream:
+        with nullcontext(self._stream) if self._stream else self.path.open("rb") as stream:
             left = stream.seek(0, 2) - offset - _FRAME.size
             if left < 0:
                 return b""

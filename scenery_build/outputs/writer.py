@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -69,10 +70,13 @@ WRITER_NAMES = tuple(dict.fromkeys(name for names in FORMATS.values() for name i
 
 
 def writer_module(name: str) -> str:
+    """The full name of the module that holds a writer."""
     return f"{__package__}.{name}"
 
 
+@cache
 def writer_named(name: str) -> OutputWriter:
+    """Imports it at the first call."""
     writer: OutputWriter = importlib.import_module(writer_module(name)).WRITER
     return writer
 

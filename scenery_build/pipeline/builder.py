@@ -1,6 +1,7 @@
 """Runs the bucket stages and the writers for a sector's buckets, as far as what is on disk is out of date."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import shapely
@@ -28,7 +29,7 @@ class SectorBuilder:
         """All that a stage's result depends on in this bucket."""
         return BUCKET_STAGES[stage].module.gather(self.readers[stage], bucket)
 
-    def build(self, request: BucketRequest, names: Sequence[str], dry_run: bool) -> BucketResult:
+    def build(self, request: BucketRequest, names: tuple[str, ...], dry_run: bool) -> BucketResult:
         writers = _writers(names)
         bucket = Bucket.from_index(request.bucket)
         self._require_known_coast(bucket)
@@ -51,7 +52,7 @@ class SectorBuilder:
         encoded = {name: (own, writers[name].encode(bucket, results)) for name, own in stale.items()}
         return BucketResult(request.bucket, encoded, summaries)
 
-    def stamps(self, writers: Sequence[str]) -> list[Stamp]:
+    def stamps(self, writers: tuple[str, ...]) -> list[Stamp]:
         """Of all that has been read for these writers so far."""
         return [self.readers[name].stamp() for name in _stages_of(_writers(writers).values())]
 
@@ -73,7 +74,8 @@ def builder_of(spec: RunSpec, sector: Sector) -> SectorBuilder:
     return worker.builder
 
 
-def _writers(names: Sequence[str]) -> dict[str, OutputWriter]:
+@cache
+def _writers(names: tuple[str, ...]) -> dict[str, OutputWriter]:
     return {name: writer_named(name).beside(names) for name in names}
 
 
