@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks.figures import Failed, NotMeasured
 from benchmarks.process import ROOT, need_programs, python
+from benchmarks.targets import RECORDED_YARDSTICK_S
 
 SHARED = Path(os.environ.get("SCENERY_SHARED", ROOT.parent / "shared")).resolve()
 
@@ -22,6 +23,11 @@ def shared(relative):
 def yardstick_s():
     """The CPU seconds of a fixed workload."""
     return float(python(shared("tools/cpu_yardstick.py"))[1])
+
+
+def at_yardstick(figure):
+    """A figure whose times were set on the machine of the recorded runs, as they would be on this one."""
+    return figure.scaled(yardstick_s() / RECORDED_YARDSTICK_S)
 
 
 def audit(scenery, *options):

@@ -6,13 +6,12 @@ import osmium
 
 from benchmarks import targets
 from benchmarks.figures import Failed
-from benchmarks.judges import audit_objects, shared, yardstick_s
+from benchmarks.judges import at_yardstick, audit_objects, shared
 from benchmarks.process import median, scenery_build
 from benchmarks.regions import REGIONS
-from benchmarks.workspace import BUILD, REPEATS, ingest_commands, new_project
+from benchmarks.workspace import BUILD_BTG, REPEATS, built, ingest_commands, new_project
 
 _HONOLULU = ("--bounds", -157.875, 21.25, -157.75, 21.375)
-_BUILD_WITH_OBJECTS = (*BUILD, "--format", "btg")
 
 
 def honolulu(result):
@@ -27,32 +26,23 @@ def honolulu(result):
         return scenery_build(folder, "tile", "--format", "btg", *_HONOLULU, *options)
 
     bare, whole = (median([tiled(*options) for _ in range(REPEATS)]) for options in (["--no-objects"], []))
-    result.add(_scaled(targets.OBJECTS_ADD).at(whole.cpu_s - bare.cpu_s))
+    result.add(at_yardstick(targets.OBJECTS_ADD).at(whole.cpu_s - bare.cpu_s))
     figures = _audited(result, "oahu", folder, with_peer=True)
     result.add(targets.OBJECT_BYTES.at(figures["bytes"]))
 
 
 def oahu(result):
     """All Oahu with objects, `build --format btg --no-verify` from raw files: the median of three."""
-    folder, cost = _built("oahu")
-    result.add(_scaled(targets.OAHU_WITH_OBJECTS).at(cost.cpu_s))
+    folder, cost = built("oahu", BUILD_BTG)
+    result.add(at_yardstick(targets.OAHU_WITH_OBJECTS).at(cost.cpu_s))
     _audited(result, "oahu", folder)
 
 
 def liechtenstein(result):
     """Liechtenstein with objects, `build --format btg --no-verify` from raw files: the median of three."""
-    folder, cost = _built("liechtenstein")
+    folder, cost = built("liechtenstein", BUILD_BTG)
     result.detail("Run", "`build`", cost.columns())
     _audited(result, "liechtenstein", folder)
-
-
-def _built(region):
-    costs = [scenery_build(folder := new_project(region, "objects"), *_BUILD_WITH_OBJECTS) for _ in range(REPEATS)]
-    return folder, median(costs)
-
-
-def _scaled(figure):
-    return figure.scaled(yardstick_s() / targets.RECORDED_YARDSTICK_S)
 
 
 def _audited(result, region, folder, with_peer=False):

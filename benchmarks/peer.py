@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from benchmarks import targets
 from benchmarks.figures import Failed
-from benchmarks.judges import audit, shared, yardstick_s
+from benchmarks.judges import at_yardstick, audit, shared, yardstick_s
 from benchmarks.process import need_programs, run
 from benchmarks.regions import REGIONS
 from benchmarks.workspace import emptied
@@ -24,13 +24,12 @@ _TRUSTED_DEM_ERROR = 2  # times the recorded one
 
 def recorded_figures(name):
     """The region's figures, with the peer's values and the limits but not yet ours, and a note on their origin."""
-    factor = yardstick_s() / targets.RECORDED_YARDSTICK_S
     figures = {key: targets.region_target(name, key) for key in targets.LABELS}
     note = (
         "TerraGear's figures are the recorded ones; set TERRAGEAR_PREFIX to run it. Its times, and the limits on ours, "
         f"are scaled by the yardstick: {yardstick_s()} s here, {targets.RECORDED_YARDSTICK_S} s where it was recorded."
     )
-    return {key: figure.scaled(factor) if key in targets.TIMES else figure for key, figure in figures.items()}, note
+    return {key: at_yardstick(figure) if key in targets.TIMES else figure for key, figure in figures.items()}, note
 
 
 def measured_figures(name, result):

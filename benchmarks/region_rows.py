@@ -4,13 +4,14 @@ import os
 
 from benchmarks import targets
 from benchmarks.figures import Failed, Figure, NotMeasured
-from benchmarks.judges import audit, shared
+from benchmarks.judges import at_yardstick, audit, shared
 from benchmarks.peer import measured_figures, recorded_figures
 from benchmarks.process import median, scenery_build, total
 from benchmarks.regions import REGIONS
 from benchmarks.workspace import (
     BUILD,
     BUILD_BTG,
+    BUILD_TERRAIN,
     REPEATS,
     built,
     emptied,
@@ -25,10 +26,10 @@ _FOUR_BUCKETS = ("--bounds", -158, 21.25, -157.75, 21.5)
 
 
 def region(result):
-    """`build --format btg --no-verify` from raw files and an empty store, with default jobs: the median of three.
-    The quality is the independent audit's."""
+    """`build --format btg --no-verify --no-objects` from raw files and an empty store, with default jobs: the median
+    of three. The quality is the independent audit's."""
     name = result.name
-    folder, cost = built(name, BUILD_BTG)
+    folder, cost = built(name, BUILD_TERRAIN)
     result.detail("Run", "`build`", cost.columns())
     _by_stage(name, result)
     ours = vars(cost)
@@ -46,7 +47,7 @@ def region(result):
 
 
 def _by_stage(name, result):
-    cost, report = reported(new_project(name, f"{name}-stages"), *BUILD_BTG, "--jobs", 1)
+    cost, report = reported(new_project(name, f"{name}-stages"), *BUILD_TERRAIN, "--jobs", 1)
     result.detail("Run", "`build --jobs 1`", cost.columns())
     for stage, wall_s in report["seconds"].items():
         result.detail("Run", f"- {stage}", {"Wall s": wall_s})
@@ -54,7 +55,7 @@ def _by_stage(name, result):
 
     folder = new_project(name, f"{name}-stages")
     commands = {f"ingest {kind}": command for kind, command in ingest_commands(folder).items()}
-    commands["tile"] = ("tile", "--format", "btg")
+    commands["tile"] = ("tile", "--format", "btg", "--no-objects")
     costs = {label: scenery_build(folder, *command) for label, command in commands.items()}
     result.detail("Run", "Separate commands", total(costs.values()).columns())
     for label, cost in costs.items():
@@ -69,14 +70,14 @@ def join(result):
         raise NotMeasured("FlightGear's own scenery of Oahu is not installed.")
     for label, options in (("Alone", ()), ("With `--match`", ("--match", stock))):
         folder = new_project("oahu", "join")
-        cost = scenery_build(folder, *BUILD_BTG, "--no-objects", *_FOUR_BUCKETS, *options)
+        cost = scenery_build(folder, *BUILD_TERRAIN, *_FOUR_BUCKETS, *options)
         figures = audit(folder / "scenery", "--beside", stock)
         result.detail("Run", label, cost.columns() | {"Step, max, m": figures["join_step_m.max"]})
     result.add(targets.JOIN_STEP.at(figures["join_step_m.max"]), targets.JOIN_OPEN_EDGES.at(figures["open_edges"]))
 
 
 def quad_file(result):
-    """Oahu from raw files with both formats, against BTGs alone: medians of three."""
+    """Oahu and its objects from raw files with both formats, against BTGs alone: medians of three."""
     (_, btg), (folder, both) = built("oahu", BUILD_BTG), built("oahu", BUILD)
     result.add(targets.QUAD_FILE.at(100 * (both.cpu_s / btg.cpu_s - 1)))
     result.add(Figure("Quad file bytes").at(sum(path.stat().st_size for path in folder.glob("scenery/Quads/*.quad"))))
@@ -104,7 +105,10 @@ def untuned(result):
 
 
 def cold(result):
-    """Oahu with both formats and an empty kernel cache, as on the first run after an install. Bytecode is warm."""
-    cost = scenery_build(new_project("oahu", "cold"), *BUILD, NUMBA_CACHE_DIR=str(emptied("cold-kernels")))
+    """Oahu and its objects, `build --format btg --no-verify --jobs 8`, with an empty kernel cache, as on the first run
+    after an install. Bytecode is warm."""
+    empty_cache = str(emptied("cold-kernels"))
+    cost = scenery_build(new_project("oahu", "cold"), *BUILD_BTG, "--jobs", 8, XDG_CACHE_HOME=empty_cache)
+    result.add(at_yardstick(targets.COLD).at(cost.cpu_s))
     result.detail("Run", "First", cost.columns())
-    result.detail("Run", "Later, median of three", built("oahu", BUILD)[1].columns())
+    result.detail("Run", "Later, with default jobs: median of three", built("oahu", BUILD_BTG)[1].columns())

@@ -17,6 +17,8 @@ WORK = ROOT / "build" / "bench"
 REPEATS = 3
 BUILD = ("build", "--no-verify")
 BUILD_BTG = (*BUILD, "--format", "btg")
+BUILD_TERRAIN = (*BUILD_BTG, "--no-objects")
+_FOLDER_SUFFIXES = {BUILD: "both", BUILD_BTG: "btg", BUILD_TERRAIN: "terrain"}
 ALL_LAND_QUAD = ("--quad", "e060n40")
 
 
@@ -76,7 +78,7 @@ def warm_up():
 @cache
 def built(region, command):
     """The folder of a build from raw files and an empty store, and the median cost of such builds."""
-    name = f"{region}-{'btg' if command == BUILD_BTG else 'both'}"
+    name = f"{region}-{_FOLDER_SUFFIXES[command]}"
     return WORK / name, median([scenery_build(new_project(region, name), *command) for _ in range(REPEATS)])
 
 
