@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import EnumMeta
 from functools import cache
 from pathlib import Path
@@ -21,7 +21,7 @@ from scenery_build.runtime.files import user_cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_NEW_FOR_S = 60
+_NEW_FOR_S, _KEPT_FOR_S = 60, 30 * 86_400
 _SCIPY_BLAS = "scipy.linalg.cython_blas"
 _keys: dict[str, str] = {}  # by module
 
@@ -96,11 +96,21 @@ def kernel_folder() -> Path:
 @cache
 def _take_turns_if_new(folder: Path) -> None:
     """Turns would only slow a run whose kernels are all compiled."""
-    folder.mkdir(parents=True, exist_ok=True)
+    if not folder.is_dir():
+        _remove_old_editions(folder)
+        folder.mkdir(parents=True, exist_ok=True)
     if time.time() - folder.stat().st_mtime < _NEW_FOR_S:
         from scenery_build.runtime.compile_lock import take_turns_to_compile
 
         take_turns_to_compile(folder.parent)
+
+
+def _remove_old_editions(folder: Path) -> None:
+    """Of the same module. Recent ones stay, since two installs may share the cache."""
+    for other in folder.parent.glob(f"{folder.name.rpartition('-')[0]}-*"):
+        with suppress(OSError):
+            if time.time() - other.stat().st_mtime > _KEPT_FOR_S:
+                shutil.rmtree(other)
 
 
 def _module_key(first_kernel: Callable[..., Any]) -> str:

@@ -69,6 +69,12 @@ def test_a_kernel_is_kept_until_a_constant_that_it_imports_changes(kernel_folder
     (kernel_folder / "sizes.py").write_text("SCALE = 4.0")
     assert scaled() == ["8.0", "0"]
 
+    old, recent = (path for path in (kernel_folder / "cache/scenery-build/kernels").iterdir() if path.is_dir())
+    os.utime(old, (0, 0))
+    (kernel_folder / "sizes.py").write_text("SCALE = 5.0")
+    assert scaled() == ["10.0", "0"]
+    assert (old.exists(), recent.exists()) == (False, True)
+
 
 def test_processes_that_start_together_compile_a_kernel_once(kernel_folder):
     with ThreadPoolExecutor(3) as threads:
