@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -105,8 +106,9 @@ def _junction_signs(arms: list[_Arm]) -> Iterator[_SignRequest]:
 def _exit_signs(plan: Airfield, strip: Strip) -> Iterator[_SignRequest]:
     """Before each exit, on its side."""
     outline = strip.outline()
-    for name, line in ((sign_name(way.name), way.centre_line) for way in plan.taxiways):
-        if not (name and line.intersects(outline.exterior)):
+    crosses = shapely.intersects(outline.exterior, [way.centre_line for way in plan.taxiways])
+    for name, line in ((sign_name(way.name), way.centre_line) for way in compress(plan.taxiways, crosses)):
+        if not name:
             continue
         for part in shapely.get_parts(line.difference(outline)):
             for leaving in (part, shapely.reverse(part)):

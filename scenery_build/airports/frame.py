@@ -32,7 +32,8 @@ class AirportFrame(NamedTuple):
         phi = math.radians(self.lat)
         squash = 1 - ECCENTRICITY_SQUARED * math.sin(phi) ** 2
         normal_m = SEMI_MAJOR_M / math.sqrt(squash)
-        return np.radians([normal_m * math.cos(phi), normal_m * (1 - ECCENTRICITY_SQUARED) / squash])
+        east_m, north_m = normal_m * math.cos(phi), normal_m * (1 - ECCENTRICITY_SQUARED) / squash
+        return np.array((math.radians(east_m), math.radians(north_m)))
 
     def metres(self, lonlat: ArrayLike) -> Floats:
         """Return (n, 2) metres east and north of the origin, the short way round the globe."""
@@ -42,7 +43,7 @@ class AirportFrame(NamedTuple):
 
     def places(self, things: Iterable["Located"]) -> Floats:
         """Return (n, 2) metres for things that have a `lon` and a `lat`."""
-        return self.metres([(thing.lon, thing.lat) for thing in things])
+        return self.metres([degrees for thing in things for degrees in (thing.lon, thing.lat)])
 
     def degrees(self, points_m: Floats) -> Floats:
         """Return (n, 2) longitudes and latitudes. Longitudes run on past 180."""

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import shapely
@@ -128,15 +129,19 @@ def _verge(strips: Sequence[Strip], others: Sequence[Pavement]) -> shapely.Geome
 
 
 def _field(strips: Sequence[Strip], verge: shapely.Geometry) -> shapely.Geometry:
-    cleared = shapely.union_all([verge, *(strip.outline(min(strip.width_m, CLEARED_M)) for strip in strips)])
-    swollen = shapely.buffer(cleared, GAP_M / 2 + _RIM_M, join_style="mitre", mitre_limit=2.0)
+    # The hundreds of islands between taxiways would vanish anyway, and are slow to buffer.
+    solid = _with_infields(verge)
+    cleared = shapely.union_all([solid, *(strip.outline(min(strip.width_m, CLEARED_M)) for strip in strips)])
+    swollen = shapely.buffer(_with_infields(cleared), GAP_M / 2 + _RIM_M, join_style="mitre", mitre_limit=2.0)
     closed = shapely.buffer(swollen, -GAP_M / 2, quad_segs=3)
-    parts = shapely.get_parts(shapely.union(shapely.simplify(closed, _OUTLINE_TOLERANCE_M), verge))
-    return shapely.union_all(
-        [
-            shapely.Polygon(
-                part.exterior, [hole for hole in part.interiors if shapely.Polygon(hole).area > LARGEST_INFIELD_M2]
-            )
-            for part in parts
-        ]
-    )
+    return _with_infields(shapely.union(shapely.simplify(closed, _OUTLINE_TOLERANCE_M), solid))
+
+
+def _with_infields(shape: shapely.Geometry) -> shapely.Geometry:
+    """Return it with all but its largest holes filled."""
+    filled = []
+    for part in shapely.get_parts(shape):
+        shell, *holes = rings = shapely.get_rings(part)
+        is_large = shapely.area(shapely.polygons(rings))[1:] > LARGEST_INFIELD_M2
+        filled.append(shapely.Polygon(shell, list(compress(holes, is_large))))
+    return filled[0] if len(filled) == 1 else shapely.union_all(filled)

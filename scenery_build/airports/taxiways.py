@@ -51,9 +51,8 @@ def extent_of(airport: Airport) -> Box:
     """Return the box around an airport's runways, pads and pavement. It may reach past 180 degrees."""
     places: list[Located] = [airport, *(end for runway in airport.runways for end in runway.ends), *airport.helipads]
     places += [node for area in airport.pavements for node in area.rings[0]]
-    lonlat = np.array([(place.lon, place.lat) for place in places])
-    lonlat[:, 0] = wrapped_lon(lonlat[:, 0], airport.lon)
-    return Box(*lonlat.min(axis=0).tolist(), *lonlat.max(axis=0).tolist())
+    lon, lat = wrapped_lon(np.array([place.lon for place in places]), airport.lon), [place.lat for place in places]
+    return Box(float(lon.min()), min(lat), float(lon.max()), max(lat))
 
 
 def reach_of(airport: Airport) -> Box:
