@@ -62,7 +62,7 @@ class Spline:
         # By the order of the derivative northward, then eastward.
         mix = np.array([[0, stretching, bending], [stretching, 2 * bending, 0], [bending, 0, 0]])
         north, east = self._north.energies(), self._east.energies()
-        terms = north.reshape(3, -1).T @ mix @ east.reshape(3, -1)
+        terms: Floats = north.reshape(3, -1).T @ mix @ east.reshape(3, -1)
         return terms.reshape(north.shape[1:] + east.shape[1:]).transpose(0, 2, 1, 3).reshape(self.size, self.size)
 
     def rows(self, points_m: Floats, toward: Floats | None = None, derivative: int = 0) -> Floats:
