@@ -1,5 +1,6 @@
 """Lists of models to place: FlightGear's STG files, and tables."""
 
+import re
 from collections.abc import Iterator
 from itertools import product
 from typing import IO, NamedTuple
@@ -15,6 +16,7 @@ _TABLES = {" ".join(columns): set(columns) for columns in product(_MODEL, _LON, 
 _KNOWN_COLUMNS = {*_MODEL, *_LON, *_LAT, *_HEADING, *_ABOVE_GROUND, *_ABOVE_SEA}
 # Another column that begins so is meant to place the model, and must not be passed over like a note.
 _PLACING_WORDS = ("ELEV", "ALT", "HEIGHT", "ABOVE", "AGL", "HEAD", "HDG", "OFFSET")
+_THOUSANDS = re.compile(r"[1-9]([.,])\d{3}")  # unless the position has the same decimal mark
 
 
 class ListedModel(NamedTuple):
@@ -71,6 +73,9 @@ def _row_model(cells: Cells, where: str) -> ListedModel:
         raise ValueError("it names no model")
     if above_ground and above_sea:
         raise ValueError("it gives both above_ground_m and elevation_m")
-    height_m = number(above_sea or above_ground or "0", -1_000, 10_000)
+    height = above_sea or above_ground or "0"
+    if (mark := _THOUSANDS.fullmatch(height)) and mark[1] != ("," if "," in lon + lat else "."):
+        raise ValueError(f"{height!r} may be thousands or decimals: save numbers with no thousands separator")
+    height_m = number(height, -1_000, 10_000)
     angles = f"{-number(heading or '0', -360, 360) % 360:g}"
     return ListedModel(where, "", name.replace("\\", "/"), *place(lat, lon), height_m, bool(above_sea), angles)
