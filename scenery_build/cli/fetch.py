@@ -69,7 +69,7 @@ def fetch(
     from scenery_build.fetch.cache import shown_url
     from scenery_build.fetch.download import Downloader
     from scenery_build.fetch.providers import load_providers
-    from scenery_build.fetch.run import fetch_all, write_project
+    from scenery_build.fetch.run import fetch_all, names_all, write_project
     from scenery_build.settings.project import PROJECT_FILE
 
     project = context.config or PROJECT_FILE
@@ -95,7 +95,9 @@ def fetch(
         click.echo(f"{item.name}: {told or 'left out; name what you need with --extract'}")
     if failures := [failure for item in fetched for failure in item.failures]:
         raise InputError("\n".join([*failures[:_MAX_FAILURES_SHOWN], "Run the same command again to resume."]))
-    written = write_project(project, area, fetched)
+    is_current = project.exists() and names_all(context.project, area, fetched)
+    written = project if is_current else write_project(project, area, fetched)
     command = shlex.join(["scenery-build", *([] if written == PROJECT_FILE else ["--config", str(written)]), "build"])
     kept = "" if written == project else f", leaving {project} as it was"
-    click.echo(f"Downloaded {downloader.received_bytes / 1e6:,.1f} MB and wrote {written}{kept}. Next: {command}")
+    outcome = f"for {project}" if is_current else f"and wrote {written}{kept}"
+    click.echo(f"Downloaded {downloader.received_bytes / 1e6:,.1f} MB {outcome}. Next: {command}")

@@ -12,6 +12,7 @@ from scenery_build.fetch.providers import Provider
 from scenery_build.geometry.grid import Area
 from scenery_build.model.sources import SourceKind
 from scenery_build.runtime.files import locked, write_atomically
+from scenery_build.settings.project import Project
 from scenery_build.settings.sources import bounds_around
 from scenery_build.settings.template import project_text
 
@@ -45,6 +46,13 @@ def fetch_all(
         raise OutputError(
             f"cannot write in {cache}: {error.strerror}. Make room, or name another folder with --cache."
         ) from error
+
+
+def names_all(project: Project, area: Area, fetched: Sequence[Fetched]) -> bool:
+    """Whether a project already builds this area from these files, whatever else its owner has put in it."""
+    named = {(source.kind, path.resolve()) for source in project.sources for path in source.paths}
+    files = {(item.provider.kind, path.resolve()) for item in fetched for path in item.paths}
+    return project.area == area and files <= named
 
 
 def write_project(path: Path, area: Area, fetched: Sequence[Fetched]) -> Path:

@@ -49,7 +49,8 @@ def test_an_area_is_fetched_once_and_named_in_the_project_file(server, fetch):
     assert bounded == dict.fromkeys(("landcover", "coastline"), tuple(BOUNDS[1:]))
 
     server.files["/90/N21W159.tif"] = b"coarse"
-    assert "wrote scenery.toml." in fetch(EVERY_KIND, *extracts, area=()).stdout
+    Path("scenery.toml").write_text('out = "mine"\n' + Path("scenery.toml").read_text())
+    assert "for scenery.toml. Next: scenery-build build" in fetch(EVERY_KIND, *extracts, area=()).stdout
     assert server.requests == []
     before = Path("scenery.toml").read_bytes()
     assert "wrote scenery-2.toml, leaving scenery.toml as it was" in fetch(EVERY_KIND, "--refresh").stdout
