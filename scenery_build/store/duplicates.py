@@ -22,10 +22,12 @@ def _is_current(row: str, leaving_id: int) -> str:
         WHERE object = {_object_of(row)} AND superseded.source_id = {row}.source_id AND by_id <> {leaving_id:d})"""
 
 
-def _wrongly_flagged(layer: str, source_id: int, older_ids: list[int], leaving_id: int) -> str:
+def _wrongly_flagged(layer: str, source_id: int, older_ids: list[int], leaving_id: int, is_alone: bool) -> str:
     """Among the rows that this source can affect. Of current copies, that with most vertices wins."""
     keys = f"""SELECT ours.key FROM {layer} AS ours JOIN {layer} AS twin ON twin.key = ours.key AND twin.fid <> ours.fid
         WHERE ours.source_id = {source_id:d}"""
+    if is_alone:  # one pass over the index is then several times as quick
+        keys = f"SELECT key FROM {layer} GROUP BY key HAVING count(*) > 1"
     if older_ids:
         keys += f""" UNION SELECT key FROM {layer} AS older WHERE source_id IN ({", ".join(map(str, older_ids))})
             AND {_object_of("older")} IN (SELECT object FROM superseded WHERE {source_id:d} IN (source_id, by_id))"""
@@ -41,9 +43,13 @@ class Duplicates:
     def __init__(self, connection: Connection, layer: Table, footprints: Table) -> None:
         self._connection, self._layer, self._footprints = connection, layer, footprints
 
-    def settle(self, source_id: int, older_ids: list[int], *, is_leaving: bool) -> None:
-        """Call it after a source's rows are added, or before they are deleted. `older_ids` are from EditionLists."""
-        query = _wrongly_flagged(self._layer.name, source_id, older_ids, source_id if is_leaving else _NO_SOURCE)
+    def settle(self, source_id: int, older_ids: list[int], *, is_leaving: bool, is_alone: bool) -> None:
+        """Call it after a source's rows are added, or before they are deleted.
+
+        `older_ids` are from EditionLists. `is_alone` says that the layer has no other source's rows.
+        """
+        leaving_id = source_id if is_leaving else _NO_SOURCE
+        query = _wrongly_flagged(self._layer.name, source_id, older_ids, leaving_id, is_alone)
         found = self._connection.exec_driver_sql(query).all()
         for was_flagged in (False, True):
             if fids := [fid for fid, flag in found if flag == was_flagged]:

@@ -84,7 +84,7 @@ class SourceWriter:
             if is_untouched and not is_leaving:
                 loader.finish_loading()
             duplicates = Duplicates(self._connection, self._schema.spatial(layer), self._schema.footprint)
-            duplicates.settle(self._id, older_ids, is_leaving=is_leaving)
+            duplicates.settle(self._id, older_ids, is_leaving=is_leaving, is_alone=loader.first_fid == 1)
 
     def _delete_old_rows(self) -> None:
         schema, run, topics = self._schema, self._connection.execute, self._topics_of([self._id])

@@ -95,7 +95,8 @@ class _CheckedBlocks:
 
     def __init__(self, sample: Callable[[int, int], Array | None], lattice: Lattice) -> None:
         self._sample, self._lattice = functools.lru_cache(_CACHED_BLOCKS)(sample), lattice
-        self._blunders = functools.lru_cache(_CACHED_BLOCKS)(self._find_blunders)
+        # Not a method: that would make a cycle, and keep each file's blocks until the collector ran.
+        self._blunders = functools.lru_cache(_CACHED_BLOCKS)(functools.partial(_blunders_at, self._sample, lattice))
 
     def without_blunders(self, column: int, row: int) -> Array | None:
         values, blunders = self._sample(column, row), self._blunders(column, row)
@@ -109,12 +110,13 @@ class _CheckedBlocks:
         detail = f"{values[blunders.worst]:.0f} m cannot be ground; {blunders.posts.sum():,} posts here were filled"
         return Repair.at("pit-or-spike", window.lons[blunders.worst[1]], window.lats[blunders.worst[0]], detail)
 
-    def _find_blunders(self, column: int, row: int) -> Blunders | None:
-        if (values := self._sample(column, row)) is None or is_broadcast(values):
-            return None
-        return find_blunders(
-            values, lambda posts: voids.with_margin(_around(self._sample, column, row), posts), self._lattice
-        )
+
+def _blunders_at(
+    sample: Callable[[int, int], Array | None], lattice: Lattice, column: int, row: int
+) -> Blunders | None:
+    if (values := sample(column, row)) is None or is_broadcast(values):
+        return None
+    return find_blunders(values, lambda posts: voids.with_margin(_around(sample, column, row), posts), lattice)
 
 
 def _metres_in_unit(dataset: Any, projection: Projection, options: IngestOptions) -> float | None:
