@@ -37,7 +37,7 @@ class Waterway:
     is_canal: bool
 
 
-class Profile(NamedTuple):
+class WaterProfile(NamedTuple):
     along_m: Floats
     height_m: Floats
 
@@ -75,7 +75,7 @@ class Drainage:
         self._by_key = {way.key: way for way in self._near.ways}
         self._meetings: dict[int, list[tuple[Waterway, int]]] = {}
         self._chain_of: dict[str, _Chain] = {}
-        self._fitted: dict[str, Profile] = {}
+        self._fitted: dict[str, WaterProfile] = {}
 
     def crossing(self, box: Box) -> list[Waterway]:
         """The ways whose bounds meet a box, which may lie beyond the first."""
@@ -84,7 +84,7 @@ class Drainage:
     def waterway(self, key: str) -> Waterway:
         return self._by_key[key]
 
-    def profiles(self, ways: Iterable[Waterway]) -> dict[str, Profile]:
+    def profiles(self, ways: Iterable[Waterway]) -> dict[str, WaterProfile]:
         """Of these ways and others, by key."""
         generations = [{(chain := self._chain(way))[0].key: chain for way in ways}]
         mouths: dict[str, tuple[Waterway, int] | None] = {}
@@ -173,7 +173,7 @@ class Drainage:
                     sharp_m = with_sharp_steps(ground_m[rows], is_step[rows], _SMEAR_STATIONS)
                     ground_m[rows] = np.where(is_still[rows], ground_m[rows], sharp_m)
             for number, way in enumerate(chain, first):
-                self._fitted[way.key] = Profile(along_m[number], ground_m[starts[number] : starts[number + 1]])
+                self._fitted[way.key] = WaterProfile(along_m[number], ground_m[starts[number] : starts[number + 1]])
             first += len(chain)
 
     def _mapped_steps(self, ways: list[Waterway], starts: list[int]) -> Bools:
@@ -191,12 +191,14 @@ class Drainage:
                 is_step[starts[number] + math.ceil(share * (starts[number + 1] - starts[number] - 1))] = True
         return is_step
 
-    def _ending_at(self, chain: _Chain, mouth_m: float) -> dict[str, Profile]:
+    def _ending_at(self, chain: _Chain, mouth_m: float) -> dict[str, WaterProfile]:
         fitted = {way.key: self._fitted[way.key] for way in chain}
         climbs = fitted[chain[0].key].height_m[0] < fitted[chain[-1].key].height_m[-1]
         if math.isnan(mouth_m) or climbs or chain[0].is_canal:
             return fitted
-        raised = {key: Profile(along_m, np.maximum(height_m, mouth_m)) for key, (along_m, height_m) in fitted.items()}
+        raised = {
+            key: WaterProfile(along_m, np.maximum(height_m, mouth_m)) for key, (along_m, height_m) in fitted.items()
+        }
         raised[chain[-1].key].height_m[-1] = mouth_m
         return raised
 

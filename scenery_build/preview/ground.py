@@ -29,7 +29,7 @@ class GroundImage(NamedTuple):
     height_m: Array  # float32, NaN where there is no tile; empty if it was not asked for
 
 
-class _PlanView(NamedTuple):
+class _GroundPlan(NamedTuple):
     """A bucket's ground seen from above."""
 
     lon: Floats
@@ -101,7 +101,7 @@ class GroundRenderer:
             window = tuple(slice(-(-side.start // SAMPLES), -(-side.stop // SAMPLES)) for side in (rows, columns))
             canvas.height_m[window] = interpolate(x, y, plan.height_m, triangles, across + 0.5, down + 0.5, under)
 
-    def _read_plan_view(self, bucket: Bucket, max_triangles: int) -> _PlanView:
+    def _read_plan_view(self, bucket: Bucket, max_triangles: int) -> _GroundPlan:
         """At the finest level of detail within `max_triangles`, or else the coarsest."""
         tile = self._selection.scenery.tile(bucket)
         for level in range(len(tile.errors_m)):
@@ -113,7 +113,7 @@ class GroundRenderer:
         lon, lat, height_m = tile.geodetic(tile.positions_m[used])
         for side in bucket.box.south, bucket.box.north:
             lat[np.abs(lat - side) < _ROUNDING_DEG] = side
-        return _PlanView(lon, lat, height_m, triangles, np.repeat(self._codes_of(tuple(bins)), counts))
+        return _GroundPlan(lon, lat, height_m, triangles, np.repeat(self._codes_of(tuple(bins)), counts))
 
     def _draw_overviews(self, canvas: GroundImage) -> None:
         for part, shift_deg in canvas.grid.box.parts():

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 MAX_SIDE_PX = 8192
 MAX_FILES = 4096
 _STRIP_PIXELS = 1 << 21
-# A PNG has no place for its coordinate system; GDAL and QGIS style for it in this file.
+# A PNG has no place for its coordinate system; GDAL and QGIS look for it in this file.
 _SIDECAR = b'<PAMDataset><SRS dataAxisToSRSAxisMapping="2,1">EPSG:4326</SRS></PAMDataset>\n'
 
 

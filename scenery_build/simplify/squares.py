@@ -35,7 +35,7 @@ _MOST_PIXELS, _MOST_SAMPLES = 256, 1024  # along a square's side
 _LARGEST_SPECK, _WIDEST_BLUR = 4096, 3.0
 
 
-class Borders(NamedTuple):
+class ClassBorders(NamedTuple):
     """The lines between classes."""
 
     segments: Floats  # (n, 4) degrees
@@ -124,7 +124,7 @@ class SquareGrid:
         """The fewest that a patch must have to be no speck."""
         return round(min(speck_m2 / max(self.pixel_m * self.pixel_width_m(window), 1.0), _LARGEST_SPECK))
 
-    def borders(self, squares: Iterable[tuple[Window, Array]], quality: Quality) -> Borders:
+    def borders(self, squares: Iterable[tuple[Window, Array]], quality: Quality) -> ClassBorders:
         """The smooth outlines of the classes, or of a mask, of each window, joined across the squares' sides."""
         inner = slice(self._margin, -self._margin)
         parts: list[tuple[Floats, Ints, Ints]] = []
@@ -137,7 +137,7 @@ class SquareGrid:
             parts.append((points + corner, arc + count, sides))
             count += len(sides)
         if not count:
-            return Borders(np.empty((0, 4)), np.empty((0, 2), np.int64), np.empty((0, 2)))
+            return ClassBorders(np.empty((0, 4)), np.empty((0, 2), np.int64), np.empty((0, 2)))
 
         points, arc, sides = map(np.concatenate, zip(*parts, strict=True))
         traced = (points * self._step + (self.lattice.offset - 0.5)) / self.lattice[:2]
@@ -146,7 +146,7 @@ class SquareGrid:
         # Tracing cuts an eighth of a pixel off each of a loop's four outer corners.
         areas = (loop_areas(points, arc, is_loop) + 0.5) * self._step**2 / self.lattice.samples_per_square_degree
         segments, arc = joining(*self._simplify(traced, arc, is_loop, areas, quality))
-        return _without_seams(Borders(segments, sides[arc], traced))
+        return _without_seams(ClassBorders(segments, sides[arc], traced))
 
     def _simplify(
         self, lonlat: Floats, arc: Ints, is_loop: Bools, areas: Floats, quality: Quality
@@ -204,7 +204,7 @@ def _side(per_degree: int, most: int) -> int:
     return max((side for side in range(8, most + 1) if per_degree % side == 0), default=per_degree)
 
 
-def _without_seams(borders: Borders) -> Borders:
+def _without_seams(borders: ClassBorders) -> ClassBorders:
     """Less the pairs of segments that cancel where one class runs on from one square into the next."""
     segments, sides, _ = borders
     rim = np.flatnonzero((sides[:, 0] == 0) | (sides[:, 1] == 0))

@@ -8,7 +8,7 @@ from scenery_build.geometry.bucket_numbers import widths_deg
 from scenery_build.geometry.geodesy import SEMI_MAJOR_M, lon_scales, to_ecef, to_geodetic
 from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, METRES_PER_DEGREE, ROWS_PER_DEGREE, Box, Bucket
 from scenery_build.verify.report import VerifyReport
-from scenery_build.verify.sea import Borders, check_sea_edges
+from scenery_build.verify.sea import SeaBorders, check_sea_edges
 from scenery_build.verify.seams import Seams
 
 # No tile; one of ours; someone else's; one that is unreadable, or outside the area asked for.
@@ -66,7 +66,7 @@ def inner_edges(seams: Seams, tiles: TileMap, report: VerifyReport) -> Bools:
 
     shore = np.flatnonzero(seams.is_sea & (sides == SEA).any(axis=0) & is_tile.any(axis=0))
     beyond_width_deg = _WIDTHS_DEG[_row(side_lat[sides[:, shore].argmin(axis=0), shore])]
-    borders = Borders(on_parallel[shore], np.where(on_parallel, parallel, meridian)[shore], beyond_width_deg)
+    borders = SeaBorders(on_parallel[shore], np.where(on_parallel, parallel, meridian)[shore], beyond_width_deg)
     check_sea_edges(seams.edges(shore), borders, sides[:, shore].max(axis=0) == OUR_TILE, report)
     inner: Bools = is_tile.all(axis=0)
     return inner

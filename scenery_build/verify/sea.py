@@ -15,7 +15,7 @@ from scenery_build.verify.seams import Seams
 SEA_TOLERANCE_M = 0.02
 
 
-class Borders(NamedTuple):
+class SeaBorders(NamedTuple):
     """The border that each edge lies on."""
 
     is_parallel: Bools
@@ -23,7 +23,7 @@ class Borders(NamedTuple):
     beyond_width_deg: Floats  # of the sea's bucket
 
 
-def check_sea_edges(edges: Seams, borders: Borders, ours: Bools, report: VerifyReport) -> None:
+def check_sea_edges(edges: Seams, borders: SeaBorders, ours: Bools, report: VerifyReport) -> None:
     """Measures the ends and middle of each edge from the sea's chord, and reports the worst of each tile."""
     points_m = np.stack([edges.ends_m[:, 0], edges.ends_m.mean(axis=1), edges.ends_m[:, 1]])
     lon, lat, _ = to_geodetic(points_m)
@@ -52,6 +52,6 @@ def check_sea_edges(edges: Seams, borders: Borders, ours: Bools, report: VerifyR
         report.add(FaultKind.SEA_EDGE, lon[point, edge], lat[point, edge], name, message)
 
 
-def _at_sea_level(borders: Borders, along_deg: Floats) -> Floats:
+def _at_sea_level(borders: SeaBorders, along_deg: Floats) -> Floats:
     is_parallel, degrees, _ = borders
     return to_ecef(np.where(is_parallel, along_deg, degrees), np.where(is_parallel, degrees, along_deg), 0.0)

@@ -38,7 +38,7 @@ class SquareGrids(NamedTuple):
     classes: Array
 
 
-class _PlanView(NamedTuple):
+class _SquarePlan(NamedTuple):
     """A mesh from above. Positions are in squares from the bucket's south-west corner."""
 
     x: Floats
@@ -61,7 +61,7 @@ def sample_squares(mesh: BucketMesh) -> Iterator[SquareGrids]:
             yield SquareGrids(first._replace(column=first.column + number), heights_m, _classes(plan))
 
 
-def _within_square(whole: _PlanView, number: int) -> _PlanView:
+def _within_square(whole: _SquarePlan, number: int) -> _SquarePlan:
     """With the triangles that only touch it, so that both squares find the samples on their border in the same ones."""
     x = whole.x - number
     first, second, third = ((x > 1).astype(np.int8) - (x < 0))[whole.triangles.T]
@@ -69,7 +69,7 @@ def _within_square(whole: _PlanView, number: int) -> _PlanView:
     return whole._replace(x=x, triangles=whole.triangles[near], classes=whole.classes[near])
 
 
-def _plan_view(mesh: BucketMesh) -> _PlanView:
+def _plan_view(mesh: BucketMesh) -> _SquarePlan:
     table, triangles, classes, first_vertex = ws3_table(), [], [], 0
     for part in mesh.parts:
         for material, start, stop in part.bins:
@@ -85,10 +85,10 @@ def _plan_view(mesh: BucketMesh) -> _PlanView:
         np.rint(degrees * UNITS_PER_DEGREE) / (UNITS_PER_DEGREE * BUCKET_HEIGHT_DEG)
         for degrees in (wrapped_lon(lon, mesh.bucket.centre[0]) - west, lat - south)
     )
-    return _PlanView(x, y, np.rint(height_m * 1024) / 1024, np.concatenate(triangles), np.concatenate(classes))
+    return _SquarePlan(x, y, np.rint(height_m * 1024) / 1024, np.concatenate(triangles), np.concatenate(classes))
 
 
-def _heights_m(plan: _PlanView) -> Floats:
+def _heights_m(plan: _SquarePlan) -> Floats:
     x, y, centres = plan.x * _STEPS + 0.5, plan.y * _STEPS + 0.5, np.arange(_STEPS + 1) + 0.5
     under = _drawn(x, y, plan.triangles, np.arange(len(plan.triangles), dtype=np.int32), _STEPS + 1)
     return interpolate(x, y, plan.height_m, plan.triangles, centres, centres[:, None], under)
@@ -100,7 +100,7 @@ def _drawn(x: Floats, y: Floats, triangles: Ints, values: Array, pixels: int) ->
     return image
 
 
-def _follow_border(heights_m: Floats, plan: _PlanView, *, west: bool, east: bool) -> None:
+def _follow_border(heights_m: Floats, plan: _SquarePlan, *, west: bool, east: bool) -> None:
     """Takes the samples on the bucket's border from the border's vertices alone, which its neighbour shares."""
     in_use = np.zeros(len(plan.x), bool)
     in_use[plan.triangles] = True
@@ -112,7 +112,7 @@ def _follow_border(heights_m: Floats, plan: _PlanView, *, west: bool, east: bool
             samples_m[:] = np.interp(np.arange(_STEPS + 1) / _STEPS, places, plan.height_m[on_side & in_use][first])
 
 
-def _classes(plan: _PlanView) -> Array:
+def _classes(plan: _SquarePlan) -> Array:
     classes = _drawn(plan.x * _PIXELS, plan.y * _PIXELS, plan.triangles, plan.classes, _PIXELS)
     flat = classes.ravel()
     row, column = np.divmod(np.flatnonzero(flat >= _NARROW), _PIXELS)

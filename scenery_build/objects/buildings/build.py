@@ -16,7 +16,7 @@ from scenery_build.objects.buildings.blocks import areas_m2, blocks_of
 from scenery_build.objects.buildings.boxes import fit_boxes, roof_spans_m
 from scenery_build.objects.buildings.budget import allowance
 from scenery_build.objects.buildings.designs import FLAT, Designs, design_blocks
-from scenery_build.objects.buildings.faces import Faces
+from scenery_build.objects.buildings.faces import BlockFaces
 from scenery_build.objects.buildings.heights import tagged_heights
 from scenery_build.objects.buildings.listing import listed_buildings, suits_list
 from scenery_build.objects.buildings.plans import Plans, plans_of
@@ -97,7 +97,7 @@ def _obstacles(blocks: Footprints) -> Obstacles:
     return Obstacles(key, np.full(len(key), "building", object), lon, lat, base_m, top_m, np.ones(len(key), bool))
 
 
-def _meshes(faces: Faces, plans: Plans, bucket: Bucket) -> Iterator[BuildingMesh]:
+def _meshes(faces: BlockFaces, plans: Plans, bucket: Bucket) -> Iterator[BuildingMesh]:
     block = faces.block.repeat(faces.sizes)
     lon, lat = plans.degrees(faces.points_m[:, :2], block).T
     positions_m = to_ecef(lon, lat, faces.points_m[:, 2])

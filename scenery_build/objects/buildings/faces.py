@@ -7,7 +7,7 @@ import numpy as np
 from scenery_build.geometry.arrays import Floats, Ints, next_in_ring
 
 
-class Faces(NamedTuple):
+class BlockFaces(NamedTuple):
     """The corners of each face in turn, counter-clockwise from outside."""
 
     block: Ints  # of each face
@@ -33,9 +33,9 @@ def clip_faces(points: Floats, face: Ints, clearance: Floats) -> tuple[Floats, I
     return clipped, np.repeat(face, emitted)
 
 
-def quads(block: Ints, left_m: Floats, right_m: Floats, levels_m: Floats, u: Floats, rows_px: Floats) -> Faces:
+def quads(block: Ints, left_m: Floats, right_m: Floats, levels_m: Floats, u: Floats, rows_px: Floats) -> BlockFaces:
     """Return upright rectangles between two points in plan. The last three give (n, 2) pairs, the lower first."""
     across, up = [0, 1, 1, 0], [0, 0, 1, 1]
     points_m = np.dstack([np.stack([left_m, right_m], axis=1)[:, across], levels_m[:, up]])
     texture_px = np.dstack([u[:, across], rows_px[:, up]])
-    return Faces(block, np.full(len(block), 4), points_m.reshape(-1, 3), texture_px.reshape(-1, 2))
+    return BlockFaces(block, np.full(len(block), 4), points_m.reshape(-1, 3), texture_px.reshape(-1, 2))

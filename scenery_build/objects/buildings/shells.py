@@ -11,7 +11,7 @@ from scenery_build.geometry.grid import METRES_PER_DEGREE
 from scenery_build.geometry.segments import outlines as edges_of_outlines
 from scenery_build.geometry.tables import concatenated, rows_of
 from scenery_build.objects.buildings.designs import FLAT, GABLED, HIPPED, Designs
-from scenery_build.objects.buildings.faces import Faces, clip_faces, quads
+from scenery_build.objects.buildings.faces import BlockFaces, clip_faces, quads
 from scenery_build.objects.buildings.plans import Plans
 from scenery_build.objects.buildings.seating import Seats
 from scenery_build.settings.buildings import AtlasStrip, BuildingTable
@@ -57,7 +57,7 @@ class _Lids(NamedTuple):
         return _Lids(self.points_m[kept], self.lid[kept], self.block)
 
 
-def shell_faces(outlines: Geometries, plans: Plans, designs: Designs, seats: Seats, table: BuildingTable) -> Faces:
+def shell_faces(outlines: Geometries, plans: Plans, designs: Designs, seats: Seats, table: BuildingTable) -> BlockFaces:
     """Return the faces of the blocks, in no order."""
     outlines = _simplified(outlines, plans.area_m2)
     sides, lids = _sides(outlines, plans)
@@ -110,7 +110,7 @@ def _sides(outlines: Geometries, plans: Plans) -> tuple[_Sides, _Lids]:
     )
 
 
-def _walls(sides: _Sides, base_m: Floats, top_m: Floats, strips: _Strips, storey_m: float) -> Faces:
+def _walls(sides: _Sides, base_m: Floats, top_m: Floats, strips: _Strips, storey_m: float) -> BlockFaces:
     height_m = top_m - base_m
     painted = np.maximum(strips.storeys, 1)
     bands = wall_bands(height_m / storey_m, strips.storeys)
@@ -152,7 +152,7 @@ def _shares(planes: Floats, points_m: Floats) -> Floats:
 
 def _roofs(
     lids: _Lids, planes: Floats, half_m: Floats, eave_m: Floats, roof_m: Floats, strips: _Strips
-) -> Iterator[Faces]:
+) -> Iterator[BlockFaces]:
     """Each plane covers the part of a lid where it is the lowest."""
     for number, own in enumerate(planes):
         points_m, lid = lids.points_m, lids.lid
@@ -166,7 +166,7 @@ def _roofs(
         yield _faces(lids.block, lid, np.column_stack([points_m, eave_m[block] + share * roof_m[block]]), texture_px)
 
 
-def _gables(sides: _Sides, planes: Floats, eave_m: Floats, roof_m: Floats, strips: _Strips) -> Faces:
+def _gables(sides: _Sides, planes: Floats, eave_m: Floats, roof_m: Floats, strips: _Strips) -> BlockFaces:
     """The wall between the eaves and the roof: a rectangle as high as the ridge, less what is above any plane."""
     block, start_m, stop_m = sides
     corners_m = np.stack([start_m, stop_m, stop_m, start_m], axis=1).reshape(-1, 2)
@@ -181,7 +181,7 @@ def _gables(sides: _Sides, planes: Floats, eave_m: Floats, roof_m: Floats, strip
     return _faces(block, side, points, _plain(strips, block[side]))
 
 
-def _undersides(lids: _Lids, base_m: Floats, strips: _Strips) -> Faces:
+def _undersides(lids: _Lids, base_m: Floats, strips: _Strips) -> BlockFaces:
     points_m, lid = lids.points_m[::-1], lids.lid[::-1]
     block = lids.block[lid]
     return _faces(lids.block, lid, np.column_stack([points_m, base_m[block]]), _plain(strips, block))
@@ -192,6 +192,6 @@ def _plain(strips: _Strips, block: Ints) -> Floats:
     return np.column_stack([np.full(len(block), 0.1), strips.plain_px[block]])
 
 
-def _faces(block_of_face: Ints, face: Ints, points_m: Floats, texture_px: Floats) -> Faces:
+def _faces(block_of_face: Ints, face: Ints, points_m: Floats, texture_px: Floats) -> BlockFaces:
     starts = np.flatnonzero(np.diff(face, prepend=-1))
-    return Faces(block_of_face[face[starts]], np.diff(starts, append=len(face)), points_m, texture_px)
+    return BlockFaces(block_of_face[face[starts]], np.diff(starts, append=len(face)), points_m, texture_px)

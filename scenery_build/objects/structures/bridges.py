@@ -12,7 +12,7 @@ from scenery_build.geometry.thinning import kept_in_plan, kept_in_profile, line_
 from scenery_build.model.objects import BucketObjects
 from scenery_build.model.roadways import LONGEST_STEP_M, SAME_LEVEL_M, Decks
 from scenery_build.objects.ground import MeshGround
-from scenery_build.objects.structures.solids import Faces, columns, moved, solid, strip
+from scenery_build.objects.structures.solids import MaterialFaces, columns, moved, solid, strip
 from scenery_build.settings.structures import BridgeRules
 
 _LEFT, _RIGHT = 0, 1
@@ -34,12 +34,12 @@ class BridgeSources(NamedTuple):
     rules: BridgeRules
 
 
-class _CentreLines(NamedTuple):
+class _DeckAxes(NamedTuple):
     ends: Floats  # [deck, start or stop]: longitude, latitude and metres above sea level
     half_width_m: Floats
 
     @classmethod
-    def of(cls, decks: Decks) -> "_CentreLines":
+    def of(cls, decks: Decks) -> "_DeckAxes":
         left, right = decks.corners[:, :, _LEFT], decks.corners[:, :, _RIGHT]
         return cls((left + right) / 2, np.hypot(*offsets_m(left, right).T).min(axis=0) / 2)
 
@@ -47,7 +47,7 @@ class _CentreLines(NamedTuple):
 def build_bridges(sources: BridgeSources, ground: MeshGround) -> BucketObjects:
     """One solid part, whose roadways have their roads' materials."""
     rules, decks = sources.rules, rows_of(sources.decks, sources.is_own)
-    corners, around = _met_with_ground(decks, ground), _CentreLines.of(sources.decks)
+    corners, around = _met_with_ground(decks, ground), _DeckAxes.of(sources.decks)
     leftward = unit_vectors(offsets_m(corners[:, :, _RIGHT], corners[:, :, _LEFT]))
     outer = moved(corners, np.stack([leftward, -leftward], axis=2) * _PARAPET_WIDTH_M)
     walled = _has_parapet(outer, around, ground)
@@ -56,8 +56,10 @@ def build_bridges(sources: BridgeSources, ground: MeshGround) -> BucketObjects:
     first, last = _straight_runs(decks, corners, walled)
     corners, outer = (np.stack([points[first, 0], points[last, 1]], axis=1) for points in (corners, outer))
     roadway, material = strip(corners[:, :, _RIGHT], corners[:, :, _LEFT]), decks.material[first]
-    faces = [Faces(name, roadway[material == name]) for name in sorted(set(material))]
-    faces.append(Faces(rules.material, np.concatenate([*_girders(corners, outer, walled[first], rules), *supports])))
+    faces = [MaterialFaces(name, roadway[material == name]) for name in sorted(set(material))]
+    faces.append(
+        MaterialFaces(rules.material, np.concatenate([*_girders(corners, outer, walled[first], rules), *supports]))
+    )
     parts = solid("bridges", ground.bucket, faces)
     return BucketObjects(solids=parts, counts={"metres of bridge": round(np.diff(decks.along_m).sum())})
 
@@ -94,7 +96,7 @@ def _met_with_ground(decks: Decks, ground: MeshGround) -> Floats:
     return corners
 
 
-def _has_parapet(outer: Floats, around: _CentreLines, ground: MeshGround) -> Bools:
+def _has_parapet(outer: Floats, around: _DeckAxes, ground: MeshGround) -> Bools:
     """[deck, left or right]: false where one would block a road or another deck."""
     middle = (outer[:, 0] + outer[:, 1]) / 2
     probe, above_m = _decks_over(np.stack([outer[:, 0], outer[:, 1], middle], axis=2).reshape(-1, 3), around, 0.0)
@@ -117,7 +119,7 @@ def _girders(corners: Floats, outer: Floats, walled: Bools, rules: BridgeRules) 
     return faces
 
 
-def _decks_over(points: Floats, decks: _CentreLines, margin_m: float) -> tuple[Ints, Floats]:
+def _decks_over(points: Floats, decks: _DeckAxes, margin_m: float) -> tuple[Ints, Floats]:
     """For each deck within a margin of being over or under a point: that point's row, and the deck's metres above."""
     reach_m = decks.half_width_m + margin_m
     deck, point = close_pairs(decks.ends, points[:, None], reach_m + _PAST_END * LONGEST_STEP_M)
@@ -135,7 +137,7 @@ def _abutments(decks: Decks, outer: Floats, ground: MeshGround) -> Floats:
     return np.concatenate([strip(feet, tops), strip(tops, feet)])
 
 
-def _piers(decks: Decks, outer: Floats, around: _CentreLines, rules: BridgeRules, ground: MeshGround) -> Floats:
+def _piers(decks: Decks, outer: Floats, around: _DeckAxes, rules: BridgeRules, ground: MeshGround) -> Floats:
     """At even spaces along each way, but for those that would stand on a road or a lower deck."""
     spaces = np.floor(decks.along_m / rules.pier_spacing_m + 0.5)
     heads = moved(outer[(spaces[:, 0] != spaces[:, 1]) & ~decks.abuts[:, 1], 1], up_m=-rules.depth_m)

@@ -12,7 +12,7 @@ from scenery_build.geometry.shapes import single_parts
 from scenery_build.model.mesh import WATER
 from scenery_build.model.objects import BucketObjects
 from scenery_build.objects.ground import MeshGround
-from scenery_build.objects.structures.solids import Faces, columns, moved, solid, strip
+from scenery_build.objects.structures.solids import MaterialFaces, columns, moved, solid, strip
 from scenery_build.settings.structures import JettyRules
 
 _DEPTH_M, _ABOVE_LAND_M = 0.6, 0.3
@@ -50,7 +50,7 @@ def build_jetties(sources: JettySources, ground: MeshGround) -> BucketObjects:
     free = bed_m < level_m[pile_jetty] - _DEPTH_M
     heads = raised(piles_m[free, None] + _PILE_PLAN_M, level_m[pile_jetty[free]] - _DEPTH_M / 2)
     faces = tops, strip(moved(rims, up_m=-_DEPTH_M), rims), columns(heads, bed_m[free] - _PILE_FOOT_M)
-    parts = solid("jetties", ground.bucket, [Faces(sources.rules.material, some) for some in faces])
+    parts = solid("jetties", ground.bucket, [MaterialFaces(sources.rules.material, some) for some in faces])
     return BucketObjects(solids=parts, counts={"piers and jetties": len(sources.geometry)})
 
 

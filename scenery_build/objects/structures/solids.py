@@ -20,7 +20,7 @@ _SKYLIGHT = 0.9
 _CARRIER_MATERIAL = "pc_tiedown"
 
 
-class Faces(NamedTuple):
+class MaterialFaces(NamedTuple):
     material: str
     # [face, corner]: longitude, latitude and metres above sea level. Convex, and anticlockwise from outside.
     corners: Floats
@@ -45,7 +45,7 @@ def columns(tops: Floats, foot_m: Floats) -> Floats:
     return strip(feet.reshape(-1, 2, 3), rims.reshape(-1, 2, 3))
 
 
-def solid(name: str, bucket: Bucket, faces: Sequence[Faces]) -> tuple[Part, ...]:
+def solid(name: str, bucket: Bucket, faces: Sequence[MaterialFaces]) -> tuple[Part, ...]:
     """One part, or none if there are no faces."""
     faces = sorted((some for some in faces if len(some.corners)), key=lambda some: some.material)
     if not faces:
@@ -117,4 +117,4 @@ def lights(name: str, bucket: Bucket, material: str, points: Floats, beams: Floa
 def _carrier(name: str, bucket: Bucket, point: Floats) -> Part:
     """FlightGear draws no lights from a file without a triangle, so this has a small upright one."""
     corners = moved(point, np.array([(0, 0), (0.1, 0), (0, 0)]), np.array([0, 0, 0.1]))
-    return solid(name, bucket, [Faces(_CARRIER_MATERIAL, corners[None])])[0]
+    return solid(name, bucket, [MaterialFaces(_CARRIER_MATERIAL, corners[None])])[0]
