@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from scenery_build.flatten.coastal_gaps import gap_posts, heights_in_gaps
-from scenery_build.flatten.mosaic import CACHED_BLOCKS, RawMosaic, resample
+from scenery_build.flatten.mosaic import CACHED_BLOCKS, RawMosaic, has_heights, resample
 from scenery_build.flatten.seas import seas_of
 from scenery_build.geometry.arrays import Array, Bools, Floats
 from scenery_build.geometry.grid import Box, Cell
@@ -35,7 +35,7 @@ class DemMosaic(RawMosaic):
             if self._may_have_gaps(level) and (values is None or np.isnan(values.min())):
                 gaps_m = self._pasted(self._gap_block, level, window)
                 values = gaps_m if values is None else values if gaps_m is None else np.fmax(values, gaps_m)
-            if values is not None and not np.isnan(values).all():
+            if has_heights(values):
                 found.append((window, values))
         return found
 
@@ -69,7 +69,7 @@ class DemMosaic(RawMosaic):
         for level_m, edges in self._seas_around(around):
             near_sea = dilated(enclosed(edges, around.lons, around.lats), posts)[around.overlap(window)]
             floor_m = np.float32(level_m + _FREEBOARD_M if level_m else 0)
-            values = np.where(near_sea & (values < floor_m) & (values < 0), floor_m, values)
+            values[near_sea & (values < min(floor_m, 0))] = floor_m
         return values
 
     def _fill_block(self, level: Level, block: Window) -> Array | None:
@@ -79,7 +79,7 @@ class DemMosaic(RawMosaic):
         if (own is not None and not np.isnan(own.min())) or not len(self._coast(window)):
             return None
         values = self._posts(level, window)
-        if values is None or np.isnan(values).all():
+        if not has_heights(values):
             # A rock may lie beyond the DEM's last block. With no DEM at all nearby, a file is missing.
             if super()._posts(level, block.grown(BLOCK_SIDE)) is None:
                 return None

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.geometry.arrays import Array, Floats, offsets_of
+from scenery_build.geometry.arrays import Array, Floats
 from scenery_build.geometry.grid import METRES_PER_DEGREE
 from scenery_build.geometry.segments import kernel_lon_scale
 from scenery_build.model.layout import AirportSurface
@@ -21,7 +22,7 @@ _HAIR_DEG = 2.0**-30
 
 
 class Grids(NamedTuple):
-    """The first grid that has a value at a point gives it."""
+    """The first grid that has a value at a point gives it. Each has at least two rows and two columns."""
 
     layout: Floats  # a row for each grid
     values: Array
@@ -40,7 +41,7 @@ class Grids(NamedTuple):
 
     @classmethod
     def _packed(cls, rows: Sequence[tuple[float, ...]], grids: Sequence[Array]) -> "Grids":
-        starts = offsets_of(np.array([grid.size for grid in grids], np.int64)).tolist()
+        starts = accumulate((grid.size for grid in grids), initial=0)
         layout = np.array([(*row, start) for row, start in zip(rows, starts, strict=False)], np.float64).reshape(-1, 10)
         return cls(layout, np.concatenate([np.empty(0), *(grid.ravel() for grid in grids)], dtype=np.float32))
 
@@ -77,17 +78,28 @@ def bilinear(layout: Floats, values: Array, grid: int, lon: float, lat: float) -
     east, north = x - math.floor(x), y - math.floor(y)
     column, row = math.floor(x) - int(layout[grid, _COLUMN]), math.floor(y) - int(layout[grid, _ROW])
     columns = int(layout[grid, _COLUMNS])
-    if not (0 <= column < columns - 1 and 0 <= row < layout[grid, _ROWS] - 1):
+    # With no branch here, numba counts no references to the arrays, which would take most of the time.
+    is_inside = (column >= 0) & (column < columns - 1) & (row >= 0) & (row < layout[grid, _ROWS] - 1)
+    south = int(layout[grid, _START]) + (row * columns + column) * is_inside
+    posts = values[south], values[south + 1], values[south + columns], values[south + columns + 1]
+    return _between_posts(posts, east, north, is_inside)
+
+
+@kernel
+def _between_posts(posts: tuple[float, float, float, float], east: float, north: float, is_inside: bool) -> float:
+    south_west, south_east, north_west, north_east = posts
+    if not is_inside:
         return math.nan
-    first = int(layout[grid, _START]) + row * columns + column
+    height_m = (south_west * (1 - east) + south_east * east) * (1 - north)
+    height_m += (north_west * (1 - east) + north_east * east) * north
+    if not math.isnan(height_m):
+        return height_m
     total = weights = 0.0
-    for up in range(2):
-        for right in range(2):
-            value = values[first + up * columns + right]
-            if not math.isnan(value):
-                # Never quite 0, so that a point exactly on a missing post still has an answer.
-                weight = (east if right else 1 - east) * (north if up else 1 - north) + 1e-12
-                total, weights = total + weight * value, weights + weight
+    for corner in range(4):
+        if not math.isnan(posts[corner]):
+            # Never quite 0, so that a point exactly on a missing post still has an answer.
+            weight = (east if corner % 2 else 1 - east) * (north if corner // 2 else 1 - north) + 1e-12
+            total, weights = total + weight * posts[corner], weights + weight
     return total / weights
 
 

@@ -20,14 +20,14 @@ from scenery_build.flatten.influence import (
 from scenery_build.flatten.ribbons import RibbonIndex, Ribbons
 from scenery_build.flatten.shaping import Shaping, ribbon_reach_m
 from scenery_build.geometry.arrays import Bools, Floats, offsets_of
-from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
-from scenery_build.geometry.segments import by_square
+from scenery_build.geometry.grid import Box
 from scenery_build.model.rasters import Lattice
 from scenery_build.model.scene import Heights
 
 AIRPORT_TOLERANCE_M = 0.05
 _TOLERANCE_M = {Precedence.FIELD: AIRPORT_TOLERANCE_M, Precedence.FILL: AIRPORT_TOLERANCE_M, Precedence.RIVER: 0.25}
 _FINE_LATTICE = Lattice(3600, 3600, 0.0)
+_NO_SURFACES = Grids.of_surfaces([])
 _RIM_PRECEDENCE = {Precedence.FIELD: Precedence.FIELD_RIM, Precedence.FILL: Precedence.FIELD_RIM}
 
 
@@ -98,12 +98,12 @@ class BucketGround:
             surface=np.where(has_surface, np.cumsum(has_surface) - 1, -1),
             spine_offsets=offsets_of(np.array([zone.spine.size for zone in zones])),
         )
-        ends, box = np.concatenate([zone.edges for zone in zones]), np.array(self._box)
+        ends = np.concatenate([zone.edges for zone in zones])
         edge_zone = np.repeat(np.arange(len(zones)), [len(zone.edges) for zone in zones])
-        reach = (table.blend_m[edge_zone] + ZONE_RIM_M) / METRES_PER_DEGREE
-        edges = ZoneEdges(ends, edge_zone, *by_square(ends, reach, 1.0, box, 1, min(len(ends) // 8 + 1, 512)), box)
+        edges = ZoneEdges.of(ends, edge_zone, table.blend_m[edge_zone] + ZONE_RIM_M, self._box)
         spines = Ribbons.concatenate([zone.spine for zone in zones if zone.spine.size])
-        return table, edges, spines, Grids.of_surfaces([zone.surface for zone in zones if zone.surface])
+        surfaces = [zone.surface for zone in zones if zone.surface]
+        return table, edges, spines, Grids.of_surfaces(surfaces) if surfaces else _NO_SURFACES
 
 
 def shaped_ground(elevation: DemMosaic, shaping: Shaping, lon: Floats, lat: Floats) -> Heights:

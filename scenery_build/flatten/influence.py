@@ -12,9 +12,9 @@ import numpy as np
 
 from scenery_build.flatten.grids import Grids, bilinear
 from scenery_build.flatten.ribbons import RibbonIndex, Ribbons
-from scenery_build.geometry.arrays import Floats, Ints
+from scenery_build.geometry.arrays import Array, Floats, Ints
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box, lon_scale
-from scenery_build.geometry.segments import kernel_lon_scale, square_of
+from scenery_build.geometry.segments import by_square, kernel_lon_scale, square_of
 from scenery_build.model.scene import Heights
 from scenery_build.runtime.kernels import kernel
 
@@ -71,7 +71,24 @@ class ZoneEdges(NamedTuple):
     offsets: Ints
     items: Ints
     box: Floats
+    squares: Array  # [row, column] over the box: what is known of each, as one of the three states below
 
+    @classmethod
+    def of(cls, ends: Floats, zone: Ints, reach_m: Floats, box: Box) -> "ZoneEdges":
+        """`reach_m` is how far from each edge its zone's halo ends."""
+        reach, corners, side = reach_m / METRES_PER_DEGREE, np.array(box), min(int(2 * math.sqrt(len(ends))), 128)
+        squares = np.full((1, 1), _NEAR_AN_EDGE, np.int8)
+        if len(ends) > _FEW_EDGES:
+            x_per_y = 1 / max(lon_scale(max(abs(box.south), abs(box.north))), 1e-9)
+            listed = np.diff(by_square(ends, reach, x_per_y, corners, side, side)[0][: side * side + 1])
+            squares = np.where(listed, _NEAR_AN_EDGE, _NOT_YET_TRIED).astype(np.int8).reshape(side, side)
+        bands = by_square(ends, reach, 1.0, corners, 1, min(len(ends) // 8 + 1, 512))
+        return cls(ends, zone, *bands, corners, squares)
+
+
+# A square that no edge comes near lies wholly inside a zone or outside it, and the first point there tells which.
+_NEAR_AN_EDGE, _NOT_YET_TRIED, _OUTSIDE_ALL = range(3)
+_FEW_EDGES = 64
 
 # A core reaches this far past its outline, which snapping may have moved.
 ZONE_RIM_M = 1.0
@@ -130,11 +147,16 @@ def add_zones(
 ) -> None:
     """Adds the zones' cores and halos to what has been `found` at each point."""
     precedence, core_m, tolerance_m, halo_weight, halo_sum_m, zone_weight = found
-    ends, edge_zone, offsets, items, box = edges
-    bands = len(offsets) - 2
+    ends, edge_zone, offsets, items, box, squares = edges
+    bands, side = len(offsets) - 2, len(squares)
+    per_x, per_y = side / (box[2] - box[0]), side / (box[3] - box[1])
     last_lat = shrink = same_until = math.nan
     for p in range(len(lon)):
         x, y = lon[p], lat[p]
+        row, column = square_of(y, box[1], per_y, side), square_of(x, box[0], per_x, side)
+        if squares[row, column] == _OUTSIDE_ALL:
+            same_until = math.nan
+            continue
         if y != last_lat:
             last_lat, shrink = y, kernel_lon_scale(y)
         elif lon[p - 1] <= x < same_until:
@@ -183,6 +205,8 @@ def add_zones(
                 halo_weight[p] += weight
                 halo_sum_m[p] += weight * height_m
                 zone_weight[p] += weight
+        if squares[row, column] == _NOT_YET_TRIED and not precedence[p] and box[0] < x < box[2] and box[1] < y < box[3]:
+            squares[row, column] = _OUTSIDE_ALL
 
 
 @kernel

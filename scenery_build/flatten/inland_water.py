@@ -17,7 +17,7 @@ from scenery_build.flatten.reaches import river_spine, split_water
 from scenery_build.flatten.ribbons import Ribbons
 from scenery_build.flatten.seas import seas_of
 from scenery_build.flatten.skeleton import Skeleton, skeleton_of
-from scenery_build.geometry.arrays import Floats, Geometries, Ints
+from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints
 from scenery_build.geometry.graphs import components
 from scenery_build.geometry.grid import Box
 from scenery_build.geometry.segments import near
@@ -44,10 +44,17 @@ class Pools:
     polygon: Geometries
     material: list[str]
     body: Ints
+    on_border: Bools
     # Of each body:
     level_m: Floats  # as far as this square can tell
     sea_level_m: Floats  # of the sea that it is open to here; else NaN
     samples: WaterSamples  # of the bodies that reach the square's border
+
+
+_NONE, _NO_ROWS, _NO_FLAGS = np.empty(0), np.empty(0, np.int64), np.empty(0, bool)
+_NO_POOLS = Pools(
+    np.empty(0, object), [], _NO_ROWS, _NO_FLAGS, _NONE, _NONE, WaterSamples(_NO_ROWS, _NONE, _NONE, _NO_FLAGS, _NONE)
+)
 
 
 @dataclass(frozen=True)
@@ -78,10 +85,11 @@ def water_squares(inputs: Inputs, box: Box) -> Iterator[tuple[Sector, float]]:
 
 def inland_water(inputs: Inputs, square: Sector) -> InlandWater:
     """Heights are metres above sea level, and NaN where there is no DEM."""
-    box, around, dem = square.box, square.box.grown_m(_MARGIN_M), RawMosaic(inputs)
-    post_m = dem.post_spacing_m(square.cell) or _MARGIN_M
+    box, around = square.box, square.box.grown_m(_MARGIN_M)
     dams = polygons_in(dams_in(inputs, around).geometry)
     water = _less(water_outlines(inputs, around), np.append(dams, breakwaters_in(inputs, around).geometry))
+    if not len(water.polygon):
+        return InlandWater(_NO_POOLS, [], _clip(dams, box))
     # Of the margin, only what touches the square's own water can bear on it.
     group = components(
         *pairs_within(water.polygon, shapely.STRtree(water.polygon), touching_deg(box)), len(water.polygon)
@@ -89,7 +97,7 @@ def inland_water(inputs: Inputs, square: Sector) -> InlandWater:
     is_own = near(shapely.bounds(water.polygon).reshape(-1, 4), *box.grown_m(100))
     water = rows_of(water, np.isin(group, group[is_own]))
 
-    splitter = _Splitter(inputs, dem, post_m, box, around)
+    splitter = _Splitter(inputs, square, around)
     still = splitter.pools_of(rows_of(water, water.mapped_as == MappedAs.WATER))
     splitter.add_rivers(rows_of(water, water.mapped_as != MappedAs.WATER))
     pools, inferred = _pools(inputs, *still, box)
@@ -100,8 +108,9 @@ def inland_water(inputs: Inputs, square: Sector) -> InlandWater:
 class _Splitter:
     """Sorts water into pools and reaches."""
 
-    def __init__(self, inputs: Inputs, dem: RawMosaic, post_m: float, box: Box, around: Box) -> None:
-        self._inputs, self._dem, self._post_m, self._box, self._around = inputs, dem, post_m, box, around
+    def __init__(self, inputs: Inputs, square: Sector, around: Box) -> None:
+        self._inputs, self._dem, self._box, self._around = inputs, RawMosaic(inputs), square.box, around
+        self._finest_post_m = self._dem.post_spacing_m(square.cell) or _MARGIN_M
         self._lines: shapely.STRtree | None = None
         self.reaches: list[Reach] = []
 
@@ -159,8 +168,8 @@ class _Splitter:
         """Water that touches a sea is no lower than that."""
         skeleton = skeleton_of(polygon, self._dem.heights_m, post_m)
         sea, sea_m = _seas_near(self._inputs, Box(*polygon.bounds).grown_m(TOUCHING_M))
-        shapely.prepare(sea)
-        if skeleton and (touched := shapely.dwithin(sea, polygon, touching_deg(self._box))).any():
+        _, touched = pairs_within(np.array([polygon]), shapely.STRtree(sea), touching_deg(self._box))
+        if skeleton and len(touched):
             return skeleton._replace(ground_m=np.maximum(skeleton.ground_m, sea_m[touched].min()))
         return skeleton
 
@@ -170,7 +179,7 @@ class _Splitter:
             self.reaches.append(Reach(parts, material, banks, spine))
 
     def _sample(self, polygons: Geometries) -> WaterSamples:
-        return sample_water(polygons, self._dem, self._post_m, self._around)
+        return sample_water(polygons, self._dem, self._finest_post_m, self._around)
 
     def _has_flow_line(self, polygon: shapely.Polygon) -> bool:
         if self._lines is None:
@@ -188,10 +197,12 @@ def _pools(inputs: Inputs, water: WaterOutlines, samples: WaterSamples, box: Box
     samples = samples._replace(body=network.body[samples.body])
     polygons, row = clip_polygons(*single_parts(network.polygon), box)
     body = network.body[row]
-    on_border = ~shapely.contains_properly(shapely.box(*box), shapely.envelope(polygons))
+    bounds = shapely.bounds(polygons).reshape(-1, 4)
+    on_border = ((bounds[:, :2] <= box[:2]) | (bounds[:, 2:] >= box[2:])).any(axis=1)
     level_m = estimate_levels(samples, count).level_m
     samples = rows_of(samples, np.isin(samples.body, body[on_border]))
-    return Pools(polygons, water.material[row].tolist(), body, level_m, network.sea_level_m, samples), network.dams
+    materials = water.material[row].tolist()
+    return Pools(polygons, materials, body, on_border, level_m, network.sea_level_m, samples), network.dams
 
 
 def _seas_near(inputs: Inputs, box: Box) -> tuple[Geometries, Floats]:

@@ -1,6 +1,5 @@
 """One level for each body of still water, over however many squares it lies."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +10,8 @@ from scenery_build.flatten.levels import estimate_levels
 from scenery_build.flatten.mosaic import groups_by_square
 from scenery_build.flatten.seas import seas_of
 from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints
-from scenery_build.geometry.grid import Box, Bucket, wrapped_lon
-from scenery_build.geometry.segments import near
-from scenery_build.geometry.shapes import moved_east
+from scenery_build.geometry.grid import Bucket, wrapped_lon
+from scenery_build.geometry.shapes import moved_east, pairs_within
 from scenery_build.geometry.tables import concatenated, rows_of
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.sectors import Sector
@@ -30,14 +28,13 @@ class Lakes:
     def __init__(self, inputs: Inputs) -> None:
         self._inputs = inputs
         self._whole: dict[_BodyPart, tuple[float, bool]] = {}
-        self._on_border = cache(self._rows_on_border)
 
     def pool_levels(self, square: Sector, rows: Ints) -> PoolLevels:
         """Of some of a square's pool polygons. A body that leaves the square is followed to its ends."""
         pools = self._pools(square)
         is_sea = ~np.isnan(pools.sea_level_m)
         level_m = np.where(is_sea, pools.sea_level_m, pools.level_m)
-        for body in np.intersect1d(pools.body[rows], pools.body[self._on_border(square)]).tolist():
+        for body in set(pools.body[rows].tolist()) & set(pools.body[pools.on_border].tolist()):
             if (square, body) not in self._whole:
                 parts = self._parts_of((square, body))
                 self._whole |= dict.fromkeys(parts, self._level_of(parts))
@@ -63,34 +60,14 @@ class Lakes:
     def _pools(self, square: Sector) -> Pools:
         return self._inputs.piece(inland_water, square).pools
 
-    def _rows_on_border(self, square: Sector) -> Ints:
-        bounds, box = shapely.bounds(self._pools(square).polygon).reshape(-1, 4), square.box
-        return np.flatnonzero(((bounds[:, :2] <= box[:2]) | (bounds[:, 2:] >= box[2:])).any(axis=1))
-
     def _parts_of(self, start: _BodyPart) -> list[_BodyPart]:
         found, waiting = {start}, [start]
         while waiting:
             square, body = waiting.pop()
-            pools, rows = self._pools(square), self._on_border(square)
-            for polygon in pools.polygon[rows[pools.body[rows] == body]]:
-                for other, shift in water_squares(self._inputs, Box(*polygon.bounds)):
-                    if other != square:
-                        fresh = {(other, met) for met in self._bodies_touching(moved_east(polygon, -shift), other)}
-                        waiting += fresh - found
-                        found |= fresh
+            fresh = set(self._inputs.piece(lake_links, square).get(body, ())) - found
+            waiting += fresh
+            found |= fresh
         return sorted(found)
-
-    def _bodies_touching(self, polygon: shapely.Polygon, square: Sector) -> list[int]:
-        """Each square has dammed what differs in level, so whatever still meets at a border is one body."""
-        if not polygon.intersects(shapely.box(*square.box.grown(HAIRLINE_DEG, HAIRLINE_DEG))):
-            return []
-        pools, rows = self._pools(square), self._on_border(square)
-        reach = Box(*polygon.bounds).grown(HAIRLINE_DEG, HAIRLINE_DEG)
-        rows = rows[near(shapely.bounds(pools.polygon[rows]).reshape(-1, 4), *reach)]
-        shapely.prepare(polygon)
-        touching = shapely.intersects(polygon, pools.polygon[rows])
-        touching[~touching] = shapely.distance(polygon, pools.polygon[rows[~touching]]) < HAIRLINE_DEG
-        return list(pools.body[rows[touching]].tolist())
 
     def _level_of(self, parts: list[_BodyPart]) -> tuple[float, bool]:
         pools = [(self._pools(square), body) for square, body in parts]
@@ -98,6 +75,28 @@ class Lakes:
             return float(sea_m), True
         samples = concatenated([rows_of(own.samples, own.samples.body == body) for own, body in pools])
         return float(estimate_levels(samples._replace(body=samples.body * 0), 1).level_m[0]), False
+
+
+def lake_links(inputs: Inputs, square: Sector) -> dict[int, list[_BodyPart]]:
+    """For each of a square's bodies, those of other squares that it touches.
+
+    Each square has dammed what differs in level, so whatever still meets at a border is one body.
+    """
+    pools = inputs.piece(inland_water, square).pools
+    own = np.flatnonzero(pools.on_border)
+    links: dict[int, list[_BodyPart]] = {}
+    for other, shift in water_squares(inputs, square.box):
+        if other == square:
+            continue
+        beside = shapely.box(*other.box.shifted(shift).grown(HAIRLINE_DEG, HAIRLINE_DEG))
+        if len(rows := own[shapely.intersects(beside, pools.polygon[own])]):
+            met = inputs.piece(inland_water, other).pools
+            tree = shapely.STRtree(moved_east(met.polygon[met.on_border], shift))
+            first, second = pairs_within(pools.polygon[rows], tree, HAIRLINE_DEG)
+            pairs = zip(pools.body[rows[first]].tolist(), met.body[met.on_border][second].tolist(), strict=True)
+            for body, touched in sorted(set(pairs)):
+                links.setdefault(body, []).append((other, touched))
+    return links
 
 
 def _points_in(polygons: Geometries, lon: Floats, lat: Floats) -> tuple[Ints, Ints]:

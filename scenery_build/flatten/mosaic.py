@@ -1,7 +1,9 @@
 """All DEMs as one, block by block on the world grid."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from typing import TypeGuard
 
 import numpy as np
 
@@ -66,7 +68,7 @@ class RawMosaic:
 
     def _measured_windows(self, box: Box, wanted: Callable[[Level], bool]) -> list[tuple[Window, Array]]:
         found = [(window, self._posts(level, window)) for level, window in self._windows_around(box) if wanted(level)]
-        return [(window, values) for window, values in found if values is not None and not np.isnan(values).all()]
+        return [(window, values) for window, values in found if has_heights(values)]
 
     def _posts(self, level: Level, window: Window) -> Array | None:
         return self._pasted(self._block, level, window)
@@ -86,6 +88,8 @@ class RawMosaic:
         sheets = self._inputs.sheets(SourceKind.DEM, level.priority, window)
         if not sheets:
             return None
+        if not (sheets[0].filled[inner].any() or np.isnan(sheets[0].values[inner].min())):
+            return np.array(sheets[0].values[inner])
         measured = [np.where(s.filled, np.nan, s.values) if s.filled.any() else s.values for s in sheets]
         heights_m = measured[0]
         for other_m in measured[1:]:
@@ -108,6 +112,11 @@ class RawMosaic:
             feather = dilated(has_own, FEATHER_POSTS)
             heights_m = fill_gaps(heights_m, np.where(feather, resample(lower, window), np.float32("nan")))
         return heights_m[inner].copy()
+
+
+def has_heights(values_m: Array | None) -> TypeGuard[Array]:
+    """Whether any post is known."""
+    return values_m is not None and not (math.isnan(values_m[0, 0]) and np.isnan(values_m).all())
 
 
 def groups_by_square(lon: Floats, lat: Floats, squares_per_degree: int) -> Iterator[Ints]:

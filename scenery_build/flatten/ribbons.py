@@ -30,7 +30,7 @@ class Ribbons(NamedTuple):
 
     @classmethod
     def concatenate(cls, parts: Sequence["Ribbons"]) -> "Ribbons":
-        return concatenated([NO_RIBBONS, *parts])
+        return concatenated(parts) if parts else NO_RIBBONS
 
     @property
     def size(self) -> int:
@@ -41,7 +41,7 @@ class Ribbons(NamedTuple):
 
     def within(self, box: Box) -> "Ribbons":
         """Those whose centre lines' bounds meet the box."""
-        return self.take(near(self.ends, *box))
+        return self.take(np.flatnonzero(near(self.ends, *box)))
 
     def shifted(self, east_deg: float) -> "Ribbons":
         return self._replace(ends=self.ends + np.array([east_deg, 0, east_deg, 0]))

@@ -1,7 +1,7 @@
 """What shapes the ground: zones, which are polygons, and ribbons, which are centre lines with a width."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from scenery_build.flatten.influence import (
     RIBBON_BLEND_M,
@@ -43,7 +43,8 @@ class Zone:
         """With only the edges that can matter there: those near it, and those that a ray to the west would cross."""
         _, south, east, north = box.grown_m(self.blend_m + ZONE_RIM_M)
         edges = self.edges[near(self.edges, -math.inf, south, east, north)]
-        return replace(self, edges=edges, spine=spines_near(self.spine, box))
+        spine = spines_near(self.spine, box)
+        return Zone(self.precedence, edges, self.reach, self.blend_m, self.level_m, self.surface, spine)
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,8 @@ class Shaping:
         """With only what can shape the ground in the box."""
         ribbons = self.ribbons
         if ribbons.size:
-            ribbons = ribbons.within(box.grown_m(_WIDEST_RIBBON_M))
-            ribbons = ribbons.within(box.grown_m(ribbon_reach_m(ribbons).max(initial=0)))
+            is_near = near(ribbons.ends, *box.grown_m(_WIDEST_RIBBON_M))
+            ribbons = ribbons.within(box.grown_m(ribbon_reach_m(ribbons)[is_near].max(initial=0)))
         return Shaping([zone.within(box) for zone in self.zones if zone.reach.intersects(box)], ribbons)
 
 

@@ -11,7 +11,7 @@ import shapely
 from scenery_build.flatten.drainage import Drainage
 from scenery_build.flatten.elevation import DemMosaic
 from scenery_build.flatten.influence import ZONE_RIM_M, Precedence
-from scenery_build.flatten.inland_water import Reach, inland_water, water_squares
+from scenery_build.flatten.inland_water import Reach, inland_water
 from scenery_build.flatten.lakes import Lakes
 from scenery_build.flatten.ribbons import NO_RIBBONS, Ribbons
 from scenery_build.flatten.seas import seas_of
@@ -24,6 +24,7 @@ from scenery_build.geometry.thinning import kept_in_plan, line_ends
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.mesh import SEA_MATERIAL
 from scenery_build.model.scene import Appearance, Label
+from scenery_build.model.sectors import Sector
 from scenery_build.scene.canvas import Canvas
 from scenery_build.simplify.water_outlines import LAKE_MATERIAL
 
@@ -47,16 +48,17 @@ def water_areas(inputs: Inputs, box: Box, elevation: DemMosaic, lakes: Lakes, dr
         if not reach.intersects(cell.box):
             continue
         seas = seas_of(inputs, cell)
-        rows = _rows_near(seas.polygons, reach)
-        materials = [_sea_material(level_m) for level_m in seas.level_m[rows]]
-        found += _areas(moved_east(seas.polygons[rows], shift), materials, Precedence.SEA, blend_m, seas.level_m[rows])
-        for square, _ in water_squares(inputs, reach) if seas.buckets else ():
-            if square.cell != cell:
+        if len(rows := _rows_near(seas.polygons, reach)):
+            polygons, level_m = moved_east(seas.polygons[rows], shift), seas.level_m[rows]
+            found += _areas(polygons, list(map(_sea_material, level_m)), Precedence.SEA, blend_m, level_m)
+        for square in Sector.all_of(cell, inputs.water_squares_across(cell)) if seas.buckets else ():
+            if not reach.intersects(square.box):
                 continue
             water = inputs.piece(inland_water, square)
             for river in water.reaches:
                 found += _river_areas(river, reach, shift, blend_m, drainage)
-            rows = _rows_near(water.pools.polygon, reach)
+            if not len(rows := _rows_near(water.pools.polygon, reach)):
+                continue
             level_m, is_sea = lakes.pool_levels(square, rows)
             materials = [
                 _sea_material(own_m) if lagoon else water.pools.material[row]

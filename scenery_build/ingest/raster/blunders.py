@@ -26,8 +26,12 @@ def find_blunders(block_m: Array, with_margin: Callable[[int], Array], lattice: 
     """`with_margin` gives the block with so many posts around it. It is called only if the block has a suspect."""
     post_m = METRES_PER_DEGREE / lattice.per_lat_degree
     spike_m, radius = max(_SPIKE_M, post_m / 2), min(round(_HOLLOW_RADIUS_M / post_m), _HOLLOW_POSTS[1])
-    block_m = _known(block_m)
-    lowest_m, highest_m = np.fmin.reduce(block_m, axis=None), np.fmax.reduce(block_m, axis=None)
+    lowest_m, highest_m = block_m.min(), block_m.max()
+    if not np.isfinite(highest_m):
+        block_m = _known(block_m)
+        lowest_m, highest_m = np.fmin.reduce(block_m, axis=None), np.fmax.reduce(block_m, axis=None)
+    if not highest_m > lowest_m:
+        return None
     off_m = np.zeros(block_m.shape, np.float32)
     if highest_m - lowest_m > spike_m and len((suspects := _suspects(block_m, spike_m))[0]):
         off_m[suspects] = _spikes_m(_known(with_margin(2)), suspects[0] + 2, suspects[1] + 2, spike_m)

@@ -17,7 +17,7 @@ from scenery_build.model.air_entries import MergedAirport
 from scenery_build.model.airport import Airport, Navaid
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.inputs import Inputs, Piece, Place
-from scenery_build.model.rasters import BLOCK_SIDE, NO_CLASS, Level, Sheet, Window
+from scenery_build.model.rasters import BLOCK_SIDE, NO_CLASS, Lattice, Level, Sheet, Window
 from scenery_build.model.records import AIRPORT, MERGE_REACH_DEG, NAVAID
 from scenery_build.model.results import Stamp
 from scenery_build.model.sectors import Sector
@@ -35,6 +35,7 @@ from scenery_build.settings.quality import Quality
 _NOWHERE = Box(0.0, 0.0, 0.0, 0.0)
 
 _NO_FEATURES = Features.of([])
+_LEVEL_REACH_POSTS = FEATHER_POSTS + 8
 
 
 class RecordingReader:
@@ -45,6 +46,8 @@ class RecordingReader:
         declared = {name: getattr(worker.spec.settings, name) for name in settings}
         self.settings = cast(BuildSettings, SimpleNamespace(**declared))
         self._reads: dict[str, DegreeRange] = {}
+        self._covered: dict[tuple[SourceKind | Lattice | DegreeRange, ...], bool] = {}
+        self._water_squares: dict[Cell, int] = {}
         self._answers: dict[tuple[object, ...], bool] = {}  # a cell's buckets ask about the same whole degrees
         self._borrowed: dict[tuple[Callable[..., Any], Cell | Sector], Any] = {}
 
@@ -78,11 +81,14 @@ class RecordingReader:
 
     def levels(self, kind: SourceKind, box: Box) -> list[Level]:
         found = []
-        self._reading(kind, box)
+        if not self._worker.lattices[kind]:
+            self._reading(kind, box)
         for lattice, covered in self._worker.lattices[kind].items():
-            around = box.grown(*((FEATHER_POSTS + 8) / per_degree for per_degree in lattice[:2]))
-            self._reading(kind, around)
-            if any_under(covered, around):
+            around = box.grown(_LEVEL_REACH_POSTS / lattice.per_lon_degree, _LEVEL_REACH_POSTS / lattice.per_lat_degree)
+            if (key := (kind, lattice, *degrees_under(around))) not in self._covered:
+                self._reading(kind, around)
+                self._covered[key] = any_under(covered, around)
+            if self._covered[key]:
                 found += [Level(priority, lattice) for priority in self._worker.priorities[kind]]
         return sorted(found, key=lambda level: level.precedence, reverse=True)
 
@@ -140,9 +146,11 @@ class RecordingReader:
         return [(ident, place) for ident, place in places if place != _NOWHERE]
 
     def water_squares_across(self, cell: Cell) -> int:
-        for topic in (Layer.LAKE, Layer.RIVER, SourceKind.LANDCOVER):
-            self._reading(topic, cell.box)
-        return self._worker.water_squares_across(cell)
+        if cell not in self._water_squares:
+            for topic in (Layer.LAKE, Layer.RIVER, SourceKind.LANDCOVER):
+                self._reading(topic, cell.box)
+            self._water_squares[cell] = self._worker.water_squares_across(cell)
+        return self._water_squares[cell]
 
     def sector_of(self, bucket: Bucket) -> Sector:
         return next(sector for sector in self._worker.sectors(bucket.cell) if sector.holds(bucket))
