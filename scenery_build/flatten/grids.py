@@ -57,6 +57,9 @@ class Grids(NamedTuple):
             spacing_m[has_value] = METRES_PER_DEGREE / self.layout[number, _PER_LAT]
         return spacing_m
 
+    def finer_than(self, spacing_m: float) -> "Grids":
+        return Grids(self.layout[self.layout[:, _PER_LAT] * spacing_m > METRES_PER_DEGREE], self.values)
+
     def only(self, number: int) -> "Grids":
         return Grids(self.layout[number : number + 1], self.values)
 

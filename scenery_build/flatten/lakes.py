@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from scenery_build.flatten.inland_water import HAIRLINE_DEG, Pools, inland_water, water_squares
-from scenery_build.flatten.levels import estimate_levels
+from scenery_build.flatten.levels import WaterSamples, estimate_levels
 from scenery_build.flatten.mosaic import groups_by_square
 from scenery_build.flatten.seas import seas_of
 from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints
@@ -24,6 +24,14 @@ class PoolLevels(NamedTuple):
     is_sea: Bools  # open to the sea, and at its level
 
 
+class BorderBody(NamedTuple):
+    """All that a whole lake's level needs of its part in one square."""
+
+    touches: list[_BodyPart]
+    sea_level_m: float
+    samples: WaterSamples
+
+
 class Lakes:
     def __init__(self, inputs: Inputs) -> None:
         self._inputs = inputs
@@ -37,7 +45,7 @@ class Lakes:
         for body in set(pools.body[rows].tolist()) & set(pools.body[pools.on_border].tolist()):
             if (square, body) not in self._whole:
                 parts = self._parts_of((square, body))
-                self._whole |= dict.fromkeys(parts, self._level_of(parts))
+                self._whole |= dict.fromkeys(parts, _level_of(list(parts.values())))
             level_m[body], is_sea[body] = self._whole[square, body]
         return PoolLevels(level_m[pools.body[rows]], is_sea[pools.body[rows]])
 
@@ -60,31 +68,33 @@ class Lakes:
     def _pools(self, square: Sector) -> Pools:
         return self._inputs.piece(inland_water, square).pools
 
-    def _parts_of(self, start: _BodyPart) -> list[_BodyPart]:
-        found, waiting = {start}, [start]
+    def _parts_of(self, start: _BodyPart) -> dict[_BodyPart, BorderBody]:
+        found, waiting = {}, [start]
         while waiting:
-            square, body = waiting.pop()
-            fresh = set(self._inputs.piece(lake_links, square).get(body, ())) - found
-            waiting += fresh
-            found |= fresh
-        return sorted(found)
-
-    def _level_of(self, parts: list[_BodyPart]) -> tuple[float, bool]:
-        pools = [(self._pools(square), body) for square, body in parts]
-        if not np.isnan(sea_m := np.fmin.reduce([own.sea_level_m[body] for own, body in pools])):
-            return float(sea_m), True
-        samples = concatenated([rows_of(own.samples, own.samples.body == body) for own, body in pools])
-        return float(estimate_levels(samples._replace(body=samples.body * 0), 1).level_m[0]), False
+            if (part := waiting.pop()) not in found:
+                found[part] = self._inputs.piece(border_bodies, part[0])[part[1]]
+                waiting += found[part].touches
+        return dict(sorted(found.items()))
 
 
-def lake_links(inputs: Inputs, square: Sector) -> dict[int, list[_BodyPart]]:
-    """For each of a square's bodies, those of other squares that it touches.
+def _level_of(parts: list[BorderBody]) -> tuple[float, bool]:
+    if not np.isnan(sea_m := np.fmin.reduce([part.sea_level_m for part in parts])):
+        return float(sea_m), True
+    samples = concatenated([part.samples for part in parts])
+    return float(estimate_levels(samples._replace(body=samples.body * 0), 1).level_m[0]), False
+
+
+def border_bodies(inputs: Inputs, square: Sector) -> dict[int, BorderBody]:
+    """Those of a square's bodies that reach its border, by their numbers.
 
     Each square has dammed what differs in level, so whatever still meets at a border is one body.
     """
     pools = inputs.piece(inland_water, square).pools
     own = np.flatnonzero(pools.on_border)
-    links: dict[int, list[_BodyPart]] = {}
+    bodies = {
+        body: BorderBody([], float(pools.sea_level_m[body]), rows_of(pools.samples, pools.samples.body == body))
+        for body in np.unique(pools.body[own]).tolist()
+    }
     for other, shift in water_squares(inputs, square.box):
         if other == square:
             continue
@@ -95,8 +105,8 @@ def lake_links(inputs: Inputs, square: Sector) -> dict[int, list[_BodyPart]]:
             first, second = pairs_within(pools.polygon[rows], tree, HAIRLINE_DEG)
             pairs = zip(pools.body[rows[first]].tolist(), met.body[met.on_border][second].tolist(), strict=True)
             for body, touched in sorted(set(pairs)):
-                links.setdefault(body, []).append((other, touched))
-    return links
+                bodies[body].touches.append((other, touched))
+    return bodies
 
 
 def _points_in(polygons: Geometries, lon: Floats, lat: Floats) -> tuple[Ints, Ints]:

@@ -86,9 +86,11 @@ def _pools(skeleton: Skeleton, surface: WaterSurface, post_m: float) -> tuple[In
     levels_m: list[float] = []
     noises_m: list[float] = []
     untried = skeleton.is_wide & surface.is_stem & (post_m < _COARSEST_FOR_POOLS_M)
+    # On rough water the surface sinks from one low reading to the next, though the water does not.
+    slack_m = np.median(np.fmax(skeleton.ground_m - height_m, 0)[untried]) if untried.any() else 0.0
     while untried.any():
         seed = int(np.where(untried, half_width_m, 0).argmax())
-        alike = (abs(height_m - height_m[seed]) <= _POOL_RANGE_M) & (pool == _REACH)
+        alike = (abs(height_m - height_m[seed]) <= _POOL_RANGE_M + slack_m) & (pool == _REACH)
         linked = alike & alike[below]
         group = components(nodes[linked], below[linked], len(below))
         own = group == group[seed]
@@ -100,7 +102,7 @@ def _pools(skeleton: Skeleton, surface: WaterSurface, post_m: float) -> tuple[In
         exits = np.flatnonzero((own != own[below]) & surface.is_stem)
         beyond_m = np.where(own[exits], surface.to_outlet_m[exits], surface.to_source_m[exits])
         wide_exits = exits[(half_width_m[exits] > half_width_m[seed] / 2) & (beyond_m > 4 * half_width_m[seed])]
-        is_flat = np.ptp(np.quantile(height_m[core], [0.2, 0.8])) <= _POOL_FLATNESS_M
+        is_flat = np.ptp(np.quantile(height_m[core], [0.2, 0.8])) <= _POOL_FLATNESS_M + slack_m
         if not (is_flat and all(_is_steep(skeleton, surface, node, post_m) for node in wide_exits)):
             continue
         level_m = np.median(np.minimum(skeleton.ground_m[core], height_m[core] + _POOL_RANGE_M))

@@ -56,7 +56,7 @@ STORED_STAGES = {
         StoredStage("outlines", "simplify.outlines:outlines", ("quality", "inland", "landcover")),
         StoredStage("seas", "flatten.seas:sea_levels", ("quality", "inland"), kept_at_hand=128),
         StoredStage("water", "flatten.inland_water:inland_water", ("quality", "inland"), kept_at_hand=64),
-        StoredStage("lake_links", "flatten.lakes:lake_links", ("quality", "inland"), kept_at_hand=512),
+        StoredStage("lakes", "flatten.lakes:border_bodies", ("quality", "inland"), kept_at_hand=512),
         StoredStage(
             "scene", "scene.sector:sector_scene", ("quality", "inland", "landcover", "airports", "structure_tables")
         ),

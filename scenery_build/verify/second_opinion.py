@@ -21,8 +21,8 @@ from scenery_build.verify.report import DoubtKind, VerifyReport
 _ROADS = frozenset({"Freeway", "Road", "Railroad"})
 # The DEM is read this many posts to each side, since the map and the DEM may be that far out of register.
 _REACH_POSTS = np.linspace(-1.5, 1.5, 5)
-# A coarse DEM misses relief in proportion to its spacing.
-_HIDDEN_RELIEF_PER_M = 0.02
+# A coarse DEM misses relief in proportion to its spacing, and a very coarse one misses whole valleys.
+_HIDDEN_RELIEF_PER_M, _COARSEST_M = 0.02, 500.0
 # How far each may stand over all the ground around it. A road climbs on an embankment to its bridge.
 _WATER_ABOVE_M, _ROAD_ABOVE_M = 10.0, 20.0
 
@@ -44,7 +44,8 @@ class _Question(NamedTuple):
 
 def compare_with_dem(ground: GroundTriangles, tile: int, dem: Grids, report: VerifyReport) -> None:
     """Adds at most one doubt for each question and tile, at its worst place."""
-    for kind, subject, places, allowed_m in _questions(ground, tile):
+    dem = dem.finer_than(_COARSEST_M)
+    for kind, subject, places, allowed_m in _questions(ground, tile) if len(dem.layout) else ():
         rows, off_m = _farther_than(places, dem, allowed_m)
         if len(rows):
             worst, side = rows[off_m.argmax()], "above the highest" if allowed_m > 0 else "below the lowest"

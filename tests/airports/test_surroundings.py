@@ -32,7 +32,7 @@ def test_a_runway_along_a_ridge_over_a_buckets_border_keeps_to_its_top(tmp_path)
     region = Region(tmp_path, 10.001, 45.0604, reach_m=1000)
     region.dem(lambda east, north: 800 - np.clip(abs(north) - 60, 0, 200))
     region.runway((-600, 0), (600, 0), 2625)
-    region.built()
+    region.built_by_buckets()
     assert region.height(np.arange(-590, 600, 50), 0) == pytest.approx(800, abs=5)
 
 

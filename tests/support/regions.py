@@ -102,7 +102,7 @@ class Region(Workshop):
     def built(self, *options):
         """Builds it, and requires that `verify` finds no fault."""
         result = self.tile(*options)
-        self.verify()
+        self.verdict = self.verify().stdout
         return result
 
     def built_by_buckets(self):

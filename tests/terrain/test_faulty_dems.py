@@ -16,11 +16,11 @@ from tests.support.regions import Region
     ids=["reprojected", "clipped to a border", "padded"],
 )
 def test_a_collar_of_untagged_zeros_is_no_data(tmp_path, has_data):
-    region = Region(tmp_path)
+    region = Region(tmp_path, 10.25)
     region.dem(600, per_degree=240)
     result = region.dem(lambda x, y: 600 * has_data(x, y), name="patch.tif", box=region.bounds)
     assert "margin of zeros" in result.stderr
-    region.built()
+    region.built_by_buckets()
     assert region.vertices("Default")[2] == pytest.approx(600, abs=1)
 
 
@@ -32,7 +32,7 @@ def test_the_zeros_of_a_sea_are_heights(tmp_path):
 
 @pytest.mark.parametrize("per_degree", [1200, 3600])
 def test_pits_and_spikes_are_mended_and_quarries_polders_and_peaks_survive(tmp_path, per_degree):
-    region, post_m = Region(tmp_path, 10.06, 0.06), 111_320 / per_degree
+    region, post_m = Region(tmp_path, 10.125, 0.06), 111_320 / per_degree
 
     def ground(east, north):
         def reach(x, y):
@@ -48,7 +48,7 @@ def test_pits_and_spikes_are_mended_and_quarries_polders_and_peaks_survive(tmp_p
         return height + np.maximum(0, 300 - reach(2000, -1000))  # a peak
 
     assert "pit-or-spike" in region.dem(ground, per_degree=per_degree).stdout
-    region.built()
+    region.built_by_buckets()
     east, north = np.array([(-2000, 2000), (0, 2000), (0, 0), (2000, 2000), (-2000, -1500), (0, -2000)]).T
     assert region.height(east, north) == pytest.approx([200, 200, 4, 130, -6, -60], abs=12)
     assert region.vertices("Default")[2].max() == pytest.approx(304 - post_m / 3, abs=post_m / 2)

@@ -57,7 +57,7 @@ def test_a_sea_that_land_encloses_has_its_own_level_and_a_tile_for_every_bucket(
     region = Region(tmp_path, 11, 15.06, reach_m=15_000)
     region.dem(lambda east, north: level_m + np.maximum(np.hypot(east, north) - 16_500, 0) / 100, per_degree=240)
     region.land(box(-40_000, -40_000, 40_000, 40_000).difference(Point(0, 0).buffer(16_000)))
-    region.built()
+    region.built_by_buckets() if level_m < 0 else region.built()
     assert len(region.tiles()) == len(list(region.bounds.buckets()))
     assert region.vertices("Lake")[2] == pytest.approx(level_m, abs=0.1)
     assert not len(region.vertices("Ocean")[2])
@@ -67,7 +67,7 @@ def test_the_caspian_lies_at_its_own_level_though_the_store_holds_only_one_shore
     region = Region(tmp_path, 50.06, 45.95, reach_m=9000)
     region.dem(lambda east, north: np.where(north > 9000, -30, -35), per_degree=120)
     region.land(box(49, 46.01, 51, 47), in_degrees=True)
-    region.built()
+    region.built_by_buckets()
     assert len(region.tiles()) == len(list(region.bounds.buckets()))
     assert region.vertices("Lake")[2] == pytest.approx(-28, abs=0.01)
     assert region.material(0, -5000) == "Lake"
@@ -75,10 +75,10 @@ def test_the_caspian_lies_at_its_own_level_though_the_store_holds_only_one_shore
 
 @pytest.mark.parametrize(("per_degree", "gap_posts"), [(480, 4), (1200, 7), (3600, 15)])
 def test_ground_runs_down_from_a_dems_last_posts_to_the_shore(tmp_path, per_degree, gap_posts):
-    region, gap_m = Region(tmp_path, 10.06, 15.06), gap_posts * 111_300 / per_degree
+    region, gap_m = Region(tmp_path, 10.125, 15.06), gap_posts * 111_300 / per_degree
     region.dem(lambda east, north: np.where(np.hypot(east, north) < 1000, 80, -9999), per_degree=per_degree)
     region.land(Point(0, 0).buffer(1000 + gap_m), Point(5500, 5000).buffer(40))
-    assert "dem-short-of-coast" in region.built().stderr
+    assert "dem-short-of-coast" in region.built_by_buckets().stderr
     heights = region.height(np.array([500, 1000 + gap_m / 2, 990 + gap_m]), 0)
     assert heights[::2] == pytest.approx([80, 0], abs=10)
     assert 25 < heights[1] < 72

@@ -29,6 +29,12 @@ def is_dry_between(region, start, stop):
     return bool(set(region.material(*np.linspace(start, stop, 400).T)) - WATER)
 
 
+def built_without_doubt(region):
+    region.built_by_buckets()
+    assert "Doubt" not in region.verdict
+    return region
+
+
 def stepped_ground(east, north):
     """A band of ground for each case, 1 km from north to south."""
     bands = [
@@ -62,8 +68,7 @@ def mapped(tmp_path_factory):
         ({"natural": "water", "water": "canal"}, box(-2900, 2680, 2900, 2720)),
         ({"waterway": "lock_gate"}, Point(1560, 2700)),
     )
-    region.built_by_buckets()
-    return region
+    return built_without_doubt(region)
 
 
 @pytest.fixture(scope="module")
@@ -77,8 +82,7 @@ def seen(tmp_path_factory):
         return np.where(lakes | dammed | within(east, north, -2500, 460, 2500, 540), 11, 41)
 
     region.cover(classes)
-    region.built()
-    return region
+    return built_without_doubt(region)
 
 
 @pytest.mark.parametrize(
@@ -125,6 +129,49 @@ def test_a_canal_climbs_a_ridge_in_level_pounds_and_comes_down_again(mapped, nor
         assert heights[1] == pytest.approx(stepped_ground(np.array([middle]), np.array([north]))[0], abs=2)
 
 
+def rough_ground(east, north):
+    """As radar sees it, with 3 m of noise: a band for each case, 2 km from west to east."""
+    bands = [
+        np.interp(north, [-700, 700], [200, 260]),  # two lakes and a river
+        200 + np.clip(abs(east) - 40, 0, 300) * np.clip(north / 2500, 0, 1),  # an arm between steep banks
+        200 + 90 * (np.hypot(east - 2000, north - 1800) < 130) + 12 * ((north < -500) & (north > -1500)),
+    ]
+    return np.choose(np.clip((east + 3000) // 2000, 0, 2).astype(int), bands) + noise(east.shape, 3)
+
+
+@pytest.fixture(scope="module")
+def rough(tmp_path_factory):
+    """A fine DEM lies elsewhere in the cell, and says nothing of how well this water is seen."""
+    region = Region(tmp_path_factory.mktemp("rough"), 11.5004, 15.125)
+    region.dem(rough_ground)
+    region.dem(200, name="fine.tif", per_degree=10_800, box=(11.9, 15.9, 11.91, 15.91))
+    region.draw(
+        (LAKE, box(-2500, -2700, -1500, -700) | box(-2020, -800, -1980, 800) | box(-2500, 700, -1500, 2700)),
+        (LAKE, box(-500, -2500, 500, 500) | box(-40, 0, 40, 2500)),
+        (LAKE, Point(2000, 1800).buffer(170) | box(1960, 600, 2040, 2900)),
+        ({"natural": "water", "water": "canal"}, box(1980, -2900, 2020, 400)),
+    )
+    return built_without_doubt(region)
+
+
+def test_noise_hides_no_step_between_two_lakes(rough):
+    assert level(rough, -2000, [-2500, -1200]) == pytest.approx(200, abs=2)
+    assert level(rough, -2000, [1200, 2500]) == pytest.approx(260, abs=2)
+    assert rough.height(-2000, [-350, 0, 350]) == pytest.approx([215, 230, 245], abs=5)
+
+
+def test_banks_do_not_make_a_river_of_a_lakes_arm(rough):
+    assert level(rough, 0, [-2400, 0, 1000, 2400]) == pytest.approx(200, abs=2)
+
+
+def test_a_hill_that_radar_saw_on_calm_water_is_level(rough):
+    assert level(rough, 2000, [700, 1800, 2800]) == pytest.approx(200, abs=3)
+
+
+def test_a_canal_with_no_line_climbs_too(rough):
+    assert rough.height(2000, [-2300, -1000, 0]) == pytest.approx([200, 212, 200], abs=4.5)
+
+
 def wooded_ground(east, north):
     """Fields at 100 m, with woods 25 m tall round three lakes and across two streams and a road."""
     gaps = [np.hypot(east - x, north - 1500) < radius for x, radius in ((0, 500), (-1500, 120), (1500, 60))]
@@ -136,7 +183,7 @@ def wooded_ground(east, north):
 
 @pytest.fixture(scope="module")
 def wooded(tmp_path_factory):
-    region = Region(tmp_path_factory.mktemp("wooded"), 11.06, 45.06)
+    region = Region(tmp_path_factory.mktemp("wooded"), 11.25, 45.06)
     region.dem(wooded_ground, per_degree=3600)
     region.draw(
         *((LAKE, Point(x, 1500).buffer(radius + 20)) for x, radius in ((0, 500), (-1500, 120), (1500, 60))),
@@ -145,8 +192,7 @@ def wooded(tmp_path_factory):
         (RIVER, box(-2500, -1640, 2500, -1600)),
         ({"highway": "primary"}, LineString([(-2000, -2500), (2000, -2500)])),
     )
-    region.built()
-    return region
+    return built_without_doubt(region)
 
 
 @pytest.mark.parametrize("east", [0, -1500, 1500])
@@ -164,7 +210,7 @@ def test_a_wood_lifts_neither_a_stream_nor_a_road(wooded, north):
 
 
 def test_dry_and_covered_water_does_not_show_or_level_the_ground(tmp_path):
-    region = Region(tmp_path)
+    region = Region(tmp_path, 10.25)
     region.dem(lambda east, north: 200 + east / 20)
     region.cover(lambda east, north: east * 0 + 41)
     dry = [LAKE | {"intermittent": "yes", "salt": "yes"}, {"landuse": "basin", "basin": "detention"}]
@@ -177,7 +223,7 @@ def test_dry_and_covered_water_does_not_show_or_level_the_ground(tmp_path):
         *((tags, box(-600, y - 150, 600, y + 150)) for tags, y in zip(areas, north, strict=False)),
         *((tags, LineString([(900, y), (-900, y)])) for tags, y in zip(lines, north[len(areas) :], strict=True)),
     )
-    region.built()
+    built_without_doubt(region)
     forest = ["DeciduousForest"]
     assert list(region.material(0, north)) == ["DryLake", "Greenspace", "Gravel", *forest * 4, "Gravel", *forest * 3]
     for east in (-500, 500):
