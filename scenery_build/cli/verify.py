@@ -90,10 +90,10 @@ def print_report(report: "VerifyReport") -> None:
     """Prints each doubt and fault on a line, and then the totals."""
     for bucket, omissions in report.omissions.items():
         click.echo(budget_notice(bucket, omissions))
-    for kind, lon, lat, file, message in report.doubts:
-        click.echo(f"Doubt: {kind} at {lon:.6f} {lat:.6f}, {click.format_filename(file)}: {message}")
-    for kind, lon, lat, file, message in report.faults:
-        click.echo(f"{kind} at {lon:.6f} {lat:.6f}, {click.format_filename(file)}: {message}")
+    for doubt in report.doubts:
+        click.echo(f"Doubt: {_line(*doubt)}")
+    for fault in report.faults:
+        click.echo(_line(*fault))
     totals, faults = report.totals, report.counts.total()
     checked = [f"{totals['tiles']:,} tiles", f"{totals['triangles']:,} triangles"]
     checked += [f"the objects of {totals['object_tiles']:,} tiles"] if totals["object_tiles"] else []
@@ -107,6 +107,10 @@ def print_report(report: "VerifyReport") -> None:
     verdict = f"Faults: {found}.{unlisted}" if faults else f"No faults{cut_down}."
     doubts = f" Doubts, where the DEM disagrees: {len(report.doubts):,}." if report.doubts else ""
     click.echo(f"Checked {', '.join(checked)}. {verdict}{doubts}")
+
+
+def _line(kind: str, lon: float, lat: float, file: str, message: str) -> str:
+    return f"{kind} at {lon:.6f} {lat:.6f}, {click.format_filename(file)}: {message}"
 
 
 def _as_json(report: "VerifyReport") -> dict[str, object]:

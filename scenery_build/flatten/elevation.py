@@ -14,12 +14,15 @@ from scenery_build.geometry.shapes import moved_east
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.rasters import BLOCK_SIDE, Level, Window
 from scenery_build.model.sources import Repair
+from scenery_build.settings.seas import named_seas
 
 _SHORE_POSTS = 2
 # Posts to a degree. The block of a coarser DEM would take in a continent's coast.
 _COARSEST_WITH_GAPS = 100
 # The shore of an enclosed sea stands this far over it, where a DEM has the land as low as the water.
 _FREEBOARD_M = 0.5
+# So does the plain around a named sea, where it reads lower by less than this. A real depression is deeper.
+_AWASH_M = 3.0
 
 
 class DemMosaic(RawMosaic):
@@ -70,6 +73,11 @@ class DemMosaic(RawMosaic):
             near_sea = dilated(enclosed(edges, around.lons, around.lats), posts)[around.overlap(window)]
             floor_m = np.float32(level_m + _FREEBOARD_M if level_m else 0)
             values[near_sea & (values < min(floor_m, 0))] = floor_m
+        for sea in named_seas():
+            if window.box.intersects(box := Box(*sea.bounds)):
+                lons, lats, floor_m = window.lons, window.lats[:, None], np.float32(sea.level_m + _FREEBOARD_M)
+                is_beside = (lons >= box.west) & (lons < box.east) & (lats >= box.south) & (lats < box.north)
+                values[is_beside & (values < floor_m) & (values > sea.level_m - _AWASH_M)] = floor_m
         return values
 
     def _fill_block(self, level: Level, block: Window) -> Array | None:

@@ -54,7 +54,7 @@ def touching_deg(box: Box) -> float:
 
 def level_tolerance_m(post_m: Floats | float) -> Floats:
     """By how much two readings of one level may differ in a DEM of this spacing."""
-    return np.maximum(3.0, np.asarray(post_m) / 200)
+    return np.asarray(np.maximum(3.0, post_m / 200))
 
 
 def sample_water(polygons: Geometries, dem: RawMosaic, finest_post_m: float, cut_to: Box) -> WaterSamples:

@@ -34,13 +34,13 @@ class WaterPart(NamedTuple):
 def river_spine(skeleton: Skeleton, post_m: float, *, is_canal: bool) -> Ribbons:
     """Centre lines with heights, for water that is known to flow. A canal's may climb."""
     cut_m = np.full(len(skeleton.ground_m), _POOL_RANGE_M) if is_canal else skeleton.relief_m + CANOPY_M
-    surface = falling_surface(skeleton, cut_m, level_tolerance_m(post_m))
+    surface = falling_surface(skeleton, cut_m, float(level_tolerance_m(post_m)))
     return _spine(skeleton, surface, surface.is_stem)
 
 
 def split_water(skeleton: Skeleton, post_m: float, *, has_flow_line: bool) -> list[WaterPart]:
     """The pools and reaches of water that may be either. Empty if one level explains it all."""
-    tolerance_m = level_tolerance_m(post_m)
+    tolerance_m = float(level_tolerance_m(post_m))
     cut_m = np.where(skeleton.is_wide, 2 * tolerance_m, skeleton.relief_m + CANOPY_M)
     surface = falling_surface(skeleton, cut_m, tolerance_m)
     pool, level_m = _pools(skeleton, surface, post_m)

@@ -31,7 +31,7 @@ def bay(tmp_path_factory):
 
 
 def test_crystal_springs_has_one_level_to_the_ends_of_its_arms(bay):
-    lon, lat = np.array([(-122.3878, 37.5523), (-122.3825, 37.5327), (-122.365, 37.527), (-122.338, 37.501)]).T
+    lon, lat = np.array([(-122.3878, 37.5523), (-122.3845, 37.5333), (-122.365, 37.527), (-122.338, 37.501)]).T
     assert set(bay.material(lon, lat)) == {"Lake"}
     assert bay.elevation(lon, lat) == pytest.approx(83, abs=1)
 
@@ -54,4 +54,4 @@ def test_the_caspians_north_shore_stands_above_its_water(tmp_path):
     is_water, height_m = np.isin(scenery.material(lon, lat), list(WATER)), scenery.elevation(lon, lat)
     assert is_water[0].all() and not is_water[-1].any()
     assert height_m[is_water] == pytest.approx(-28, abs=1)
-    assert height_m[~is_water].min() > -29
+    assert height_m[~is_water].min() > -28.5

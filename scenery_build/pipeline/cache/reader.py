@@ -17,7 +17,7 @@ from scenery_build.model.air_entries import MergedAirport
 from scenery_build.model.airport import Airport, Navaid
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.inputs import Inputs, Piece, Place
-from scenery_build.model.rasters import BLOCK_SIDE, NO_CLASS, Lattice, Level, Sheet, Window
+from scenery_build.model.rasters import BLOCK_SIDE, NO_CLASS, Level, Sheet, Window
 from scenery_build.model.records import AIRPORT, MERGE_REACH_DEG, NAVAID
 from scenery_build.model.results import Stamp
 from scenery_build.model.sectors import Sector
@@ -46,7 +46,7 @@ class RecordingReader:
         declared = {name: getattr(worker.spec.settings, name) for name in settings}
         self.settings = cast(BuildSettings, SimpleNamespace(**declared))
         self._reads: dict[str, DegreeRange] = {}
-        self._covered: dict[tuple[SourceKind | Lattice | DegreeRange, ...], bool] = {}
+        self._covered: dict[tuple[object, ...], bool] = {}
         self._water_squares: dict[Cell, int] = {}
         self._answers: dict[tuple[object, ...], bool] = {}  # a cell's buckets ask about the same whole degrees
         self._borrowed: dict[tuple[Callable[..., Any], Cell | Sector], Any] = {}
