@@ -1,6 +1,6 @@
 """Everything that the buckets of one sector are meshed from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -32,6 +32,7 @@ from scenery_build.scene.airfields import (
     draw_pavements,
     plan_airports,
 )
+from scenery_build.scene.beaches import beach_zones
 from scenery_build.scene.canvas import Canvas
 from scenery_build.scene.conflicts import sea_on_high_ground
 from scenery_build.scene.embankments import draw_embankments, embankments_in
@@ -115,7 +116,7 @@ def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
     )
 
     paths = path_network(inputs, drawn.lines, box, elevation, shaping, drainage)
-    shaping = replace(shaping, ribbons=paths.shaping_ribbons(box))
+    shaping = Shaping(shaping.zones + beach_zones(drawn.beaches, elevation), paths.shaping_ribbons(box))
 
     draw_land(canvas, inputs, box, drawn.covers)
     draw_disused(canvas, around, box)

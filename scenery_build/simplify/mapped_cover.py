@@ -3,12 +3,12 @@
 import numpy as np
 import shapely
 
-from scenery_build.geometry.arrays import Bools, Geometries
+from scenery_build.geometry.arrays import Bools, Floats, Geometries
 from scenery_build.geometry.geodesy import lon_scales
 from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, METRES_PER_DEGREE, Box, bucket_width_deg
 from scenery_build.geometry.segments import outlines, wound_round
 from scenery_build.model.cover import Cover
-from scenery_build.model.features import Layer
+from scenery_build.model.features import Features, Layer
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.scene import SNAP_REACH_DEG
 from scenery_build.settings.landcover import CoverSource
@@ -21,18 +21,28 @@ _SHARE_OF_COVER_TOLERANCE = 0.25
 # A larger park is no lawn but a tract of country, which anything else describes better.
 _LARGEST_LAWN_M2 = 1.2e6
 _CLIFF_HALF_WIDTH_DEG = 15 / METRES_PER_DEGREE
+# How far beyond its outline a beach can shape the ground.
+BEACH_BLEND_M = 60.0
 
 
-def mapped_covers(inputs: Inputs, box: Box, order: tuple[str, ...], rasters: list[Cover]) -> list[Cover]:
-    """One for each entry of the order that has polygons near the box. `rasters` may hide some."""
-    around = box.grown(SNAP_REACH_DEG, SNAP_REACH_DEG)
+def land_uses(inputs: Inputs, box: Box) -> Features:
+    """OpenStreetMap's, as far as they can bear on the box."""
+    uses = inputs.features([Layer.LANDUSE], box.grown(SNAP_REACH_DEG, SNAP_REACH_DEG).grown_m(2 * BEACH_BLEND_M))
+    return uses[~uses.covered]
+
+
+def areas_m2(polygons: Geometries) -> Floats:
+    """Of polygons in degrees."""
+    return np.asarray(shapely.area(polygons) * METRES_PER_DEGREE**2 * lon_scales(shapely.bounds(polygons)[:, 1]))
+
+
+def mapped_covers(inputs: Inputs, box: Box, uses: Features, rasters: list[Cover]) -> list[Cover]:
+    """One for each entry of the settings' order that has polygons near the box. `rasters` may hide some."""
+    around, order = box.grown(SNAP_REACH_DEG, SNAP_REACH_DEG), inputs.settings.landcover.order
     tolerance_m = inputs.quality.landcover_tolerance_m * _SHARE_OF_COVER_TOLERANCE
     covers = []
 
-    uses = inputs.features([Layer.LANDUSE], around)
-    uses = uses[~uses.covered]
-    area_m2 = shapely.area(uses.geometry) * METRES_PER_DEGREE**2 * lon_scales(shapely.bounds(uses.geometry)[:, 1])
-    is_country = (uses.material == "Greenspace") & (area_m2 > _LARGEST_LAWN_M2)
+    is_country = (uses.material == "Greenspace") & (areas_m2(uses.geometry) > _LARGEST_LAWN_M2)
     source = np.where(np.isin(uses.material, order) & ~is_country, uses.material, CoverSource.LAND_USE.value)
     rank = np.where(is_country, -1, uses.rank)
     above = [cover for cover in rasters if order.index(cover.source) < order.index(CoverSource.LAND_USE)]

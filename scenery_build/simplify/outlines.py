@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from scenery_build.geometry.arrays import Geometries
 from scenery_build.geometry.grid import Box
 from scenery_build.geometry.segments import near
 from scenery_build.model.cover import Cover
@@ -16,7 +17,7 @@ from scenery_build.settings.landcover import CoverSource
 from scenery_build.simplify.bridges import with_whole_bridges
 from scenery_build.simplify.cliffs import steep_ground
 from scenery_build.simplify.lines import Lines, simplified_lines, whole_pin_squares
-from scenery_build.simplify.mapped_cover import mapped_covers
+from scenery_build.simplify.mapped_cover import land_uses, mapped_covers
 from scenery_build.simplify.raster_cover import RasterCover, is_fine
 from scenery_build.simplify.squares import points_within
 from scenery_build.simplify.streets import StreetSamples, town_grid, towns
@@ -29,6 +30,7 @@ PATH_MARGIN_M = 3_000.0
 class Outlines:
     lines: Lines
     covers: list[Cover]  # among those of one source, the later shows
+    beaches: Geometries  # whole, as they were mapped
     summary: StageSummary
 
 
@@ -54,11 +56,13 @@ def outlines(inputs: Inputs, sector: Sector) -> Outlines:
         "paths": (points_within(as_drawn, box), points_within(lines.lonlat, box)),
         "land cover": (sum(c.points_before for c in covers), sum(points_within(c.segments, box) for c in covers)),
     }
-    covers += mapped_covers(inputs, box, order, covers)
+    uses = land_uses(inputs, box)
+    covers += mapped_covers(inputs, box, uses, covers)
     if CoverSource.STREETS in order and len(roads):
         hides = order.index(CoverSource.FINE_RASTERS) < order.index(CoverSource.STREETS)
         hiding = [level for level in inputs.levels(SourceKind.LANDCOVER, grid.reach) if hides and is_fine(level)]
         covers.append(towns(inputs, grid, samples, hiding))
     if CoverSource.CLIFFS in order:
         covers += steep_ground(inputs, box, settings.cliff_slope_deg)
-    return Outlines(lines, [cover for cover in covers if len(cover.segments)], StageSummary(points=points))
+    covers = [cover for cover in covers if len(cover.segments)]
+    return Outlines(lines, covers, uses.geometry[uses.kind == "beach"], StageSummary(points=points))

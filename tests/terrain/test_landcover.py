@@ -195,6 +195,18 @@ def test_bare_ground_is_beach_on_a_shore_and_a_cliff_is_rock(tmp_path):
     assert list(region.material([1400, 2600], 1100)) == ["EvergreenForest", "Rock"]
 
 
+@pytest.mark.parametrize(("per_degree", "is_lowered"), [(3600, True), (7200, False)])
+def test_a_coarse_dems_hotels_do_not_heap_up_a_beach_but_wide_dunes_stay(tmp_path, per_degree, is_lowered):
+    region = Region(tmp_path, lon=10.25, reach_m=1000)
+    region.dem(lambda east, north: np.clip((north - 35) * 2, 0, 25), per_degree=per_degree)
+    region.land(box(-900, 0, 900, 900))
+    region.draw(({"natural": "beach"}, box(-400, 0, -10, 75)), ({"natural": "beach"}, box(400, 0, 800, 300)))
+    region.built_by_buckets()
+    beach_m, behind_m, dune_m = region.height([-200, -200, 600], [70, 200, 200])
+    assert (beach_m < 3) == is_lowered
+    assert min(behind_m, dune_m) > 15
+
+
 def test_slivers_between_land_uses_close_but_a_narrow_beach_stays(tmp_path):
     region = flat_region(tmp_path)
     meadows = [({"landuse": "meadow"}, box(*sides)) for sides in ((-900, -900, 900, -400), (-900, 400, 900, 900))]
