@@ -23,8 +23,9 @@ CLIFF_MATERIAL = "Rock"
 _PIXEL_M, _COARSEST_POSTS_M = 30.0, 100.0
 _MARGIN = 8
 _SMALLEST_CLIFF_M2 = 10_000.0
-# A fine raster has seen what grows on a slope, and is wrong only about a face too sheer to be seen from above.
-_STEEPER_OVER_RASTER_DEG = 10.0
+# A fine raster has seen what grows on a slope. Only a whole wall, too sheer to be seen from above, overrules it:
+# small patches of rock on a green mountain look stuck on.
+_STEEPER_OVER_RASTER_DEG, _SMALLEST_WALL_M2 = 10.0, 40_000.0
 
 
 def steep_ground(inputs: Inputs, box: Box, slope_deg: float) -> list[Cover]:
@@ -55,7 +56,7 @@ def _steep_ground(inputs: Inputs, level: Level, box: Box, slope_deg: float) -> C
                 continue
             lon_e7, lat_e7 = (np.rint(axis * E7).astype(np.int64) for axis in grid.centres(window))
             rasters = [*filter(is_fine, inputs.levels(SourceKind.LANDCOVER, window.box))]
-            rock = gradient > sheer
+            rock = grid.without_specks(window, gradient > sheer, _SMALLEST_WALL_M2)
             rock[row, column] |= unclassed(inputs, rasters, window.box, lon_e7[column], lat_e7[row])
             yield window, grid.without_specks(window, rock, _SMALLEST_CLIFF_M2)
 
