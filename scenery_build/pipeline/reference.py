@@ -53,7 +53,8 @@ class StoreReference:
         if max_error_m < GREATEST_SAG_M:
             # Where it meets FlightGear's own sea, ours has to sag as that does.
             height_m[height_m == 0] = np.nan
-        return ReferencePosts(lon, lat, height_m, self.reported_error_m.get(bucket.number, max_error_m), sources.dem)
+        allowed_m = self.reported_error_m.get(bucket.number, max_error_m)
+        return ReferencePosts(lon, lat, height_m, allowed_m, sources.dem, sources.rim_profiles)
 
 
 def store_reference(store: Store, project: Project, folder: Path) -> StoreReference | None:

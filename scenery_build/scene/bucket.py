@@ -18,7 +18,7 @@ from scenery_build.settings.quality import Quality
 class MeshSources:
     def __init__(self, scene: BucketScene, ground: BucketGround, rim: Rim | None, quality: Quality) -> None:
         self._scene, self._ground, self._rim, self.quality = scene, ground, rim, quality
-        self.dem = ground.dem
+        self.dem, self.rim_profiles = ground.dem, rim.profiles if rim else []
 
     def fit(self) -> tuple[BucketScene, ShapedGround]:
         """The scene and its ground, fitted to any other scenery beside them."""

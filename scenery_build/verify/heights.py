@@ -27,7 +27,7 @@ def check_heights(ground: GroundTriangles, reference: Reference, expected: set[B
         if posts is None:
             continue
         if posts.dem is not None:
-            compare_with_dem(ground, tile, posts.dem, report)
+            compare_with_dem(ground, tile, posts.dem, posts.rim, report)
         errors_m = heights_at(ground, tile, posts.lon, posts.lat) - posts.height_m
         sizes_m = np.abs(errors_m)
         report.totals["posts"] += int(np.count_nonzero(sizes_m >= 0))

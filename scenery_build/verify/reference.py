@@ -1,6 +1,6 @@
 """What `verify` asks of the source data, when that is at hand."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from scenery_build.geometry.arrays import Floats
@@ -8,6 +8,7 @@ from scenery_build.geometry.grid import Bucket, Cell
 
 if TYPE_CHECKING:
     from scenery_build.flatten.grids import Grids
+    from scenery_build.flatten.rim_blend import RimProfile
 
 
 class ReferencePosts(NamedTuple):
@@ -18,6 +19,7 @@ class ReferencePosts(NamedTuple):
     height_m: Floats  # of the shaped ground; NaN is not checked
     allowed_m: float
     dem: "Grids | None" = None  # in and around the bucket, before anything shaped it
+    rim: "Sequence[RimProfile]" = ()  # where it is bent to meet other scenery
 
 
 class Reference(Protocol):

@@ -4,12 +4,14 @@ The check of heights holds the mesh to the shaped ground, so it cannot see a fau
 the mesh and the DEM. Either may be wrong, so what it finds is a doubt and no fault.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from scenery_build.flatten.grids import Grids
 from scenery_build.flatten.levels import CANOPY_M
+from scenery_build.flatten.rim_blend import BLEND_M, RimProfile, pull_of_rim
 from scenery_build.geometry.arrays import Floats, Ints
 from scenery_build.geometry.geodesy import lon_scales
 from scenery_build.geometry.grid import METRES_PER_DEGREE
@@ -42,11 +44,16 @@ class _Question(NamedTuple):
     allowed_m: float  # over the highest ground around; or, if negative, under the lowest
 
 
-def compare_with_dem(ground: GroundTriangles, tile: int, dem: Grids, report: VerifyReport) -> None:
-    """Adds at most one doubt for each question and tile, at its worst place."""
+def compare_with_dem(
+    ground: GroundTriangles, tile: int, dem: Grids, rim: Sequence[RimProfile], report: VerifyReport
+) -> None:
+    """Adds at most one doubt for each question and tile, at its worst place. Near a rim, the DEM is left on purpose."""
     dem = dem.finer_than(_COARSEST_M)
     for kind, subject, places, allowed_m in _questions(ground, tile) if len(dem.layout) else ():
         rows, off_m = _farther_than(places, dem, allowed_m)
+        if len(rows) and rim:
+            is_clear = pull_of_rim(rim, places.lon[rows], places.lat[rows]).distance_m >= BLEND_M
+            rows, off_m = rows[is_clear], off_m[is_clear]
         if len(rows):
             worst, side = rows[off_m.argmax()], "above the highest" if allowed_m > 0 else "below the lowest"
             message = (

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from shapely import LineString, Point, box
 
+from scenery_build.geometry.grid import Bucket
 from tests.support.cli import run
+from tests.support.neighbours import around, their_scenery
 from tests.support.regions import Region, noise
 
 # Each case lies in a bucket of its own, from west to east.
@@ -60,4 +62,13 @@ def test_a_lakes_bed_a_gorge_and_a_ledge_raise_no_doubt(tmp_path):
     )
     region.built()
     assert region.height(-1500, 0) == pytest.approx(495, abs=10)
+    assert doubts_in(region) == []
+
+
+def test_a_road_that_climbs_to_meet_other_scenery_raises_no_doubt(tmp_path):
+    region = Region(tmp_path, 10.23, 45.06, reach_m=1000)
+    region.dem(100)
+    region.draw(({"highway": "primary"}, LineString([(0, 0), (2500, 0)])))
+    region.built("--match", their_scenery(tmp_path / "theirs", around(Bucket.at(10.23, 45.06))))
+    assert region.material(1400, 0) == "Road" and region.height(1400, 0) > 150
     assert doubts_in(region) == []
