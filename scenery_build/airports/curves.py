@@ -7,7 +7,8 @@ import numpy as np
 import shapely
 
 from scenery_build.airports.frame import AirportFrame
-from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints, offsets_of, row_of_each
+from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints, offsets_of, row_and_place, row_of_each
+from scenery_build.geometry.tables import rows_of
 from scenery_build.model.airport import Node
 
 TOLERANCE_M = 0.2
@@ -24,10 +25,6 @@ class Segments(NamedTuple):
     line: Ints  # apt.dat's codes
     light: Ints
 
-    @classmethod
-    def concatenate(cls, parts: Sequence["Segments"]) -> "Segments":
-        return cls(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
-
     @property
     def length_m(self) -> Floats:
         return np.asarray(np.hypot(*(self.stop - self.start).T))
@@ -39,7 +36,7 @@ class Segments(NamedTuple):
 
     def where(self, rows: Bools | Ints) -> "Segments":
         """Return the chosen rows."""
-        return Segments(self.start[rows], self.stop[rows], self.chain[rows], self.line[rows], self.light[rows])
+        return rows_of(self, rows)
 
     def runs(self) -> Ints:
         """Offsets of the stretches that go on without a gap."""
@@ -106,7 +103,5 @@ def _along(cubics: Floats, share: Floats) -> Floats:
 
 def _equal_parts(counts: Ints) -> tuple[Ints, Floats, Floats]:
     """For equal pieces of each row: the row, and as columns the shares of it at which the piece starts and stops."""
-    offsets = offsets_of(counts)
-    row = row_of_each(offsets)
-    place = np.arange(len(row)) - offsets[row]
+    row, place = row_and_place(counts)
     return row, (place / counts[row])[:, None], ((place + 1) / counts[row])[:, None]

@@ -14,6 +14,7 @@ from scenery_build.airports.frame import Axis
 from scenery_build.airports.runways import PAVED, Strip
 from scenery_build.airports.signs import TAXIWAY_SIGN_SIZE, PlacedSign
 from scenery_build.geometry.arrays import Floats, Geometries
+from scenery_build.geometry.tables import concatenated
 from scenery_build.model.airport import Intensity
 
 # apt.dat's codes.
@@ -56,7 +57,7 @@ def customary_markings(plan: Airfield, with_lights: bool) -> CustomaryMarkings:
     ]
     shapely.prepare(whole)
     signs = [sign for _, sign in holds if not shapely.contains_xy(whole, *sign.axis.start)]
-    return CustomaryMarkings(Segments.concatenate(segments), signs + direction_signs(plan, whole))
+    return CustomaryMarkings(concatenated(segments), signs + direction_signs(plan, whole))
 
 
 def _lines(pieces: shapely.Geometry) -> Geometries:

@@ -14,6 +14,7 @@ from scenery_build.airports.lamps import light_groups, string_lamps
 from scenery_build.airports.paint import paint_ribbons
 from scenery_build.airports.runway_lights import approach_lamps, helipad_lamps, indicator_lamps, runway_lamps
 from scenery_build.airports.signs import PlacedSign, distance_signs, given_signs
+from scenery_build.geometry.tables import concatenated
 from scenery_build.model.airport import Airport, Navaid
 from scenery_build.model.layout import Furniture, HeightsAt
 from scenery_build.model.mesh import Placement
@@ -35,7 +36,7 @@ def furnish(
     signs = [*given_signs(airport, plan.frame), *distance_signs(plan, indicators)]
     if settings.customary_taxiways and not segments.line.any():
         usual = customary_markings(plan, with_lights=not segments.light.any())
-        segments = Segments.concatenate([segments, usual.segments])
+        segments = concatenated([segments, usual.segments])
         signs += [] if airport.signs else usual.signs
     standing = [*_sign_placements(plan, signs), *airport_fixtures(airport, navaids, plan, fixture_table(settings))]
     lamps = [

@@ -7,7 +7,7 @@ import numpy as np
 
 from scenery_build.airports.curves import Segments
 from scenery_build.airports.frame import AirportFrame, Axis, right_of
-from scenery_build.geometry.arrays import Floats, offsets_of, row_of_each
+from scenery_build.geometry.arrays import Floats, offsets_of, row_and_place
 from scenery_build.geometry.geodesy import east_north_up, to_ecef
 from scenery_build.model.layout import HeightsAt
 from scenery_build.model.mesh import LightGroup
@@ -52,9 +52,7 @@ def string_lamps(string: String, segments: Segments) -> Iterator[Lamps]:
     stations_m = np.concatenate([[0.0], np.cumsum(lengths_m)])
     ends_m = stations_m[segments.runs()]
     counts = np.maximum(np.round(np.diff(ends_m) / string.spacing_m), 1).astype(np.int64)
-    offsets = offsets_of(counts)
-    run = row_of_each(offsets)
-    place = np.arange(len(run)) - offsets[run]
+    run, place = row_and_place(counts)
     at_m = ends_m[run] + (place + 0.5) * (np.diff(ends_m) / counts)[run]
     row = np.searchsorted(stations_m, at_m, "right") - 1
     forward = segments.forward[row]

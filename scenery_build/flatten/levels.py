@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from scenery_build.flatten.mosaic import RawMosaic
-from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints, offsets_of, row_of_each
+from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints, offsets_of, row_and_place
 from scenery_build.geometry.geodesy import lon_scales
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
 from scenery_build.geometry.segments import outlines
@@ -119,9 +119,8 @@ def _points_inside(polygons: Geometries, post_m: float) -> tuple[Floats, Ints, F
     wanted = np.clip(3 * np.sqrt(area_m2) / post_m, 2, _MOST_ACROSS)
     thinness = np.sqrt(size_deg.prod(axis=1) / np.maximum(area_deg2, 1e-20))
     side = np.clip(wanted * thinness, 1, _MOST_ACROSS_IF_THIN).astype(np.int64)
-    offsets = offsets_of(side**2)
-    body = row_of_each(offsets)
-    squares = np.column_stack(np.divmod(np.arange(len(body)) - offsets[body], side[body]))
+    body, place = row_and_place(side**2)
+    squares = np.column_stack(np.divmod(place, side[body]))
     points = bounds[body, :2] + (squares + 0.5) / side[body, None] * size_deg[body]
     shapely.prepare(polygons)
     inside = shapely.intersects_xy(polygons[body], *points.T)
@@ -139,10 +138,9 @@ def _points_on_shore(polygons: Geometries, post_m: float, cut_to: Box) -> tuple[
     length_m = lengths_m(edges)
     shore_m = np.bincount(owner, length_m, len(polygons))
     count = np.where(shore_m > 0, np.clip(shore_m / post_m, 4, _MOST_ON_SHORE), 0).astype(np.int64)
-    offsets = offsets_of(count)
-    body = row_of_each(offsets)
+    body, place = row_and_place(count)
     spacing_m, ends_m = shore_m[body] / count[body], np.cumsum(length_m)
-    along_m = (np.cumsum(shore_m) - shore_m)[body] + (np.arange(len(body)) - offsets[body] + 0.5) * spacing_m
+    along_m = (np.cumsum(shore_m) - shore_m)[body] + (place + 0.5) * spacing_m
     edge = np.minimum(np.searchsorted(ends_m, along_m), len(edges) - 1)
     share = (ends_m[edge] - along_m) / np.maximum(length_m[edge], 1e-9)
     return edges[edge, 2:] + (edges[edge, :2] - edges[edge, 2:]) * share[:, None], body, spacing_m

@@ -24,6 +24,11 @@ def row_of_each(offsets: Ints) -> Ints:
     return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
 
 
+def row_and_place(counts: Ints) -> tuple[Ints, Ints]:
+    """For each element of rows of these lengths: its row, and its place in that row from 0."""
+    return rows_between(np.zeros(len(counts), np.int64), counts)
+
+
 def rows_between(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
     """Each whole number from each start up to its stop: the row that it came from, and the number."""
     offsets = offsets_of(stops - starts)

@@ -6,6 +6,7 @@ from operator import attrgetter
 import numpy as np
 
 from scenery_build.geometry.arrays import Floats, Ints
+from scenery_build.geometry.tables import concatenated
 from scenery_build.mesh.border import INNER_LATTICE, border_ring, facing_open_sea
 from scenery_build.mesh.budget import Arrangement, fit_outlines
 from scenery_build.mesh.cut import cut_edges
@@ -21,7 +22,7 @@ from scenery_build.mesh.snap import snap_round
 from scenery_build.mesh.snap_grid import SIDE, SnapGrid
 from scenery_build.mesh.triangulation import Triangulation, triangulate
 from scenery_build.model.mesh import SEA_MATERIAL, STILL_WATER, BucketMesh
-from scenery_build.model.scene import NO_LABEL, BucketScene, Heights, ShapedGround
+from scenery_build.model.scene import NO_LABEL, BucketScene, ShapedGround
 from scenery_build.settings.quality import Quality
 
 # Outlines may use this much of the triangle budget. The rest is always left for the shape of the ground.
@@ -58,7 +59,7 @@ def mesh_bucket(scene: BucketScene, ground: ShapedGround, quality: Quality) -> B
         omissions.append(f"it has {len(done.corners):,} triangles all the same, to keep its water and main roads")
 
     if len(added := done.points[len(mesh.points) :]):
-        heights = Heights(*map(np.concatenate, zip(heights, ground.at(*grid.lonlat(added)), strict=True)))
+        heights = concatenated([heights, ground.at(*grid.lonlat(added))])
     surface = on_globe(grid, scene, done, heights, ground)
     parts, joined_to = parts_of(scene, surface, appearances), scene.rim.beyond if scene.rim else ()
     placements = tuple(scene.placements)

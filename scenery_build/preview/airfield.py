@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from scenery_build.formats.glb import Primitive
-from scenery_build.geometry.arrays import Array, offsets_of, row_of_each
+from scenery_build.geometry.arrays import Array, row_and_place
 from scenery_build.preview.runway_pictures import runway_picture
 from scenery_build.query import Tile
 from scenery_build.settings.materials import material_colour
@@ -61,10 +61,9 @@ def paint_corners_m(picture: shapely.Geometry, corners_m: Array, corners_uv: Arr
 
     # The picture repeats along v, so each triangle is cut against it once for each repeat that it reaches.
     first_v = np.floor(uv[..., 1].min(axis=1))
-    offsets = offsets_of(np.minimum(np.ceil(uv[..., 1].max(axis=1)) - first_v, _MAX_REPEATS).astype(int))
-    face = row_of_each(offsets)
+    face, repeat = row_and_place(np.minimum(np.ceil(uv[..., 1].max(axis=1)) - first_v, _MAX_REPEATS).astype(int))
     shifted_uv = uv[face]
-    shifted_uv[..., 1] -= (first_v[face] + np.arange(len(face)) - offsets[face])[:, None]
+    shifted_uv[..., 1] -= (first_v[face] + repeat)[:, None]
     painted = shapely.constrained_delaunay_triangles(shapely.intersection(shapely.polygons(shifted_uv), picture))
     pieces, cut = shapely.get_parts(painted, return_index=True)
     pieces_uv = shapely.get_coordinates(pieces).reshape(-1, 4, 2)[:, :3]

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.geometry.arrays import Bools, Floats, Ints, offsets_of, row_of_each
+from scenery_build.geometry.arrays import Bools, Floats, Ints, row_and_place
 from scenery_build.geometry.geodesy import lon_scales
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
 from scenery_build.geometry.segments import joining
+from scenery_build.geometry.tables import rows_of
 from scenery_build.model.cover import Cover
 from scenery_build.model.features import Features
 from scenery_build.model.inputs import Inputs
@@ -36,9 +37,6 @@ class Samples(NamedTuple):
     north_m: Floats
     is_street: Bools  # and not a motorway
 
-    def take(self, rows: Ints) -> "Samples":
-        return Samples._make(column[rows] for column in self)
-
 
 class StreetSamples:
     """Of some roads; worked out when they are first asked for."""
@@ -50,7 +48,7 @@ class StreetSamples:
         west, south, east, north = (round(side * E7) for side in box)
         start, stop = self._samples.lat_e7.searchsorted([south + 1, north])
         lon_e7 = self._samples.lon_e7[start:stop]
-        return self._samples.take(start + np.flatnonzero((lon_e7 > west) & (lon_e7 < east)))
+        return rows_of(self._samples, start + np.flatnonzero((lon_e7 > west) & (lon_e7 < east)))
 
     @cached_property
     def _samples(self) -> Samples:
@@ -60,9 +58,8 @@ class StreetSamples:
         east_m = (end_lon - lon) * (METRES_PER_DEGREE / E7) * lon_scales(ends[:, 1])
         north_m = (end_lat - lat) * (METRES_PER_DEGREE / E7)
         counts = (np.hypot(east_m, north_m) / _SAMPLE_SPACING_M).astype(np.int64) + 1
-        offsets = offsets_of(counts)
-        row = row_of_each(offsets)
-        share = (np.arange(len(row)) - offsets[row] + 0.5) / counts[row]
+        row, place = row_and_place(counts)
+        share = (place + 0.5) / counts[row]
         lon, lat = (at[row] + (share * (to - at)[row]).astype(np.int64) for at, to in ((lon, end_lon), (lat, end_lat)))
         # Sorting keys that carry their own index is several times quicker than a stable argsort.
         order = np.sort(lat << 32 | np.arange(len(lat))) & 0xFFFFFFFF
@@ -87,7 +84,7 @@ def towns(inputs: Inputs, grid: SquareGrid, roads: StreetSamples, hiding: list[L
             if not len((streets := roads.within(box := window.box)).lat_e7):
                 continue
             shows = streets.is_street & unclassed(inputs, hiding, box, streets.lon_e7, streets.lat_e7)
-            streets = streets.take(np.flatnonzero(shows))
+            streets = rows_of(streets, shows)
             if len(streets.lat_e7) and (dense := _dense(grid, window, streets)).any():
                 yield window, grid.without_specks(window, dense, _SMALLEST_TOWN_M2)
 

@@ -6,6 +6,7 @@ from scenery_build.geometry.arrays import Floats, Ints
 from scenery_build.geometry.geodesy import to_ecef, to_geodetic
 from scenery_build.geometry.graphs import components
 from scenery_build.geometry.grid import Bucket
+from scenery_build.geometry.tables import concatenated
 from scenery_build.verify.graph import welded
 from scenery_build.verify.listing import stg_name
 from scenery_build.verify.report import FaultKind, VerifyReport
@@ -48,7 +49,7 @@ class Frontier:
         # One that reaches the edges still held is reported later, whole.
         later = np.isin(opening, opening[_touches(inner, seams.edges(held))])
         _report_openings(inner.edges(~later), points[~later], opening[~later], self._report)
-        kept = Seams(*map(np.concatenate, zip(seams.edges(held), inner.edges(later), strict=True)))
+        kept = concatenated([seams.edges(held), inner.edges(later)])
         self._parts = [without_whole_lakes(kept._replace(lakes=seams.lakes), self._report)]
 
     def _join(self) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 from scenery_build.geometry.arrays import Array, Bools, Floats, Ints, offsets_of
 from scenery_build.geometry.graphs import components
 from scenery_build.geometry.grid import Bucket
+from scenery_build.geometry.tables import concatenated
 from scenery_build.model.mesh import SEA_MATERIAL, STILL_WATER
 from scenery_build.verify.graph import welded
 from scenery_build.verify.ground import GroundTriangles
@@ -69,7 +70,7 @@ def joined(parts: Sequence[Seams], report: VerifyReport) -> Seams:
         part._replace(lake_at_ends=np.where(part.lake_at_ends == NO_LAKE, NO_LAKE, part.lake_at_ends + first))
         for part, first in zip(parts, firsts[:-1], strict=True)
     )
-    seams = Seams(*map(np.concatenate, zip(*renumbered, strict=True)))
+    seams = concatenated(list(renumbered))
     points = welded(seams.ends_m.reshape(-1, 3)).reshape(-1, 2)
 
     wet = seams.lake_at_ends != NO_LAKE

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from scenery_build.geometry.arrays import Floats, Geometries, Ints, offsets_of, row_of_each
+from scenery_build.geometry.arrays import Floats, Geometries, Ints, row_and_place
 from scenery_build.geometry.nearness import is_within
 from scenery_build.geometry.segments import joining
 from scenery_build.geometry.thinning import stations
@@ -54,9 +54,8 @@ def _samples(outlines: Geometries, plans: Plans) -> tuple[Floats, Ints]:
     is_start = np.append(edge[1:] == edge[:-1], False)
 
     sides = (2 * plans.half_m // SAMPLE_SPACING_M).astype(np.int64)
-    offsets = offsets_of(sides.prod(axis=1))
-    owner = row_of_each(offsets)
-    steps = np.column_stack(np.divmod(np.arange(len(owner)) - offsets[owner], sides[owner, 1]))
+    owner, place = row_and_place(sides.prod(axis=1))
+    steps = np.column_stack(np.divmod(place, sides[owner, 1]))
     within = plans.degrees(((2 * steps + 1) / sides[owner] - 1) * plans.half_m[owner], owner)
     # An outline that fills its box needs no test.
     is_inside = (plans.fill >= BOX_FILL)[owner]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints, offsets_of, row_of_each
+from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints, row_and_place
 from scenery_build.geometry.grid import METRES_PER_DEGREE
 from scenery_build.geometry.segments import outlines as edges_of_outlines
 from scenery_build.geometry.tables import concatenated, rows_of
@@ -115,10 +115,9 @@ def _walls(sides: _Sides, base_m: Floats, top_m: Floats, strips: _Strips, storey
     painted = np.maximum(strips.storeys, 1)
     bands = wall_bands(height_m / storey_m, strips.storeys)
     storeys = np.clip(np.rint(height_m / storey_m), 1, np.maximum(bands * painted, 1))
-    offsets = offsets_of(bands[sides.block])
-    side = row_of_each(offsets)
+    side, band = row_and_place(bands[sides.block])
     block, start_m, stop_m = rows_of(sides, side)
-    below = (np.arange(len(side)) - offsets[side]) * painted[block]
+    below = band * painted[block]
     shown = np.minimum(painted[block], storeys[block] - below)
     levels_m = base_m[block, None] + np.column_stack([below, below + shown]) * (height_m / storeys)[block, None]
     top_px, storey_px = strips.top_px[block], ((strips.bottom_px - strips.top_px) / painted)[block]

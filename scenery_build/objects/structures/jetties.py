@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from scenery_build.geometry.arrays import Array, Floats, Geometries
+from scenery_build.geometry.arrays import Array, Floats, Geometries, row_and_place
 from scenery_build.geometry.nearness import metres_per_degree
 from scenery_build.geometry.segments import outlines
 from scenery_build.geometry.shapes import single_parts
@@ -58,8 +58,8 @@ def _pile_places(plans: Geometries) -> tuple[Floats, Array]:
     """Evenly round each outline, at least four; and the outline of each."""
     rims = shapely.boundary(plans)
     counts = np.maximum(np.ceil(shapely.length(rims) / _PILE_SPACING_M), 4).astype(np.int64)
-    jetty = np.repeat(np.arange(len(plans)), counts)
-    share = (np.arange(len(jetty)) - np.searchsorted(jetty, jetty)) / counts[jetty]
+    jetty, pile = row_and_place(counts)
+    share = pile / counts[jetty]
     return shapely.get_coordinates(shapely.line_interpolate_point(rims[jetty], share, normalized=True)), jetty
 
 
