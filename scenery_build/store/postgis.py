@@ -219,6 +219,7 @@ class _PostgisLoader(TableLoader):
         # The planner needs statistics at once, where autovacuum would gather them within a minute.
         if self.next_fid > self.first_fid * _GROWTH_TO_ANALYSE:
             columns = ", ".join(name for name in ("source_id", "duplicate", "key", "geom") if name in self.table.c)
+            self.connection.exec_driver_sql("SET LOCAL default_statistics_target = 10")  # rough ones will do till then
             self.connection.exec_driver_sql(f"ANALYZE {self.table.name} ({columns})")
 
     def close(self) -> None:
