@@ -1,6 +1,7 @@
 """Our columns of a PBF, against what osmium writes and reads."""
 
 import random
+import zlib
 from contextlib import suppress
 
 import numpy as np
@@ -34,6 +35,10 @@ def write(path, objects, options=""):
         for each in objects:
             writer.add(each)
     return path
+
+
+def varint(number):
+    return bytes([number & 127 | 128]) + varint(number >> 7) if number > 127 else bytes([number])
 
 
 def by_osmium(path):
@@ -109,6 +114,15 @@ def test_a_garbled_block_raises_only_what_ingest_reports(tmp_path):
         with suppress(ValueError, IndexError):
             read += bool(by_us(path))
     assert 0 < read < 200
+
+
+def test_a_small_file_that_unpacks_to_gigabytes_is_refused(shop):
+    packed = zlib.compress(bytes(2**25), 1)
+    blob = b"\x10\x80\x80\x80\x10\x1a" + varint(len(packed)) + packed
+    header = b"\x0a\7OSMData\x18" + varint(len(blob))
+    path = write(shop.path("a.osm.pbf"), [])
+    path.write_bytes(path.read_bytes() + (len(header).to_bytes(4) + header + blob) * 64)
+    assert "unpacks to far more" in shop.refusal("osm", path)
 
 
 @pytest.mark.parametrize("options", ["pbf_compression=lz4", "pbf_dense_nodes=false"])

@@ -103,7 +103,8 @@ class OsmBlocks:
         for axis, (values, field) in enumerate(((lon, _LON_OFFSET), (lat, _LAT_OFFSET))):
             offset = self._blocks.scalar(field)[block]
             if offset.any() or (step != _NANODEGREES_PER_UNIT).any():
-                values = (offset.repeat(counts) + step.repeat(counts) * values) / _NANODEGREES_PER_UNIT
+                nanodegrees = offset.repeat(counts) + step.repeat(counts) * values
+                values = np.sign(nanodegrees) * (abs(nanodegrees) // _NANODEGREES_PER_UNIT)  # toward 0, as osmium does
             positions[:, axis] = values.clip(-NOWHERE, NOWHERE)
         return positions
 

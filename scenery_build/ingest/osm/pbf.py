@@ -11,7 +11,7 @@ import numpy as np
 from scenery_build.geometry.arrays import offsets_of
 from scenery_build.ingest.osm.protobuf import Messages
 
-CHUNK_BYTES = 2**19
+CHUNK_BYTES, _MAX_BLOBS_IN_CHUNK = 2**19, 32
 # A blob's header: its type, perhaps an index, and last the size of its data, as a protobuf varint.
 _BLOB_HEADER = re.compile(rb"\x0a.OSM(?:Header|Data).*\x18([\x80-\xff]{0,4}[\x00-\x7f])", re.DOTALL)
 # The format's own limits.
@@ -30,6 +30,8 @@ class PbfChunk(NamedTuple):
             stream.seek(start)
             blobs = Messages(stream.read(stop - start), *(np.array(self.spans) - start).T)
         forms = blobs.part(_RAW).contents(), blobs.part(_ZLIB).contents(), blobs.scalar(_RAW_SIZE).tolist()
+        if sum(forms[2]) > 2 * _MAX_BLOCK_BYTES:
+            raise ValueError("it unpacks to far more than map data does")
         blocks = [raw or _inflated(packed, size) for raw, packed, size in zip(*forms, strict=True)]
         offsets = offsets_of(np.array(list(map(len, blocks))))
         return Messages(b"".join(blocks), offsets[:-1], offsets[1:])
@@ -39,7 +41,7 @@ def split_pbf(path: Path) -> list[PbfChunk]:
     """All but its header, in runs of about CHUNK_BYTES. Raises ValueError if the file is damaged."""
     chunks: list[PbfChunk] = []
     for start, stop in list(_blob_spans(path))[1:]:
-        if not chunks or start - chunks[-1].spans[0][0] >= CHUNK_BYTES:
+        if not chunks or start - chunks[-1].spans[0][0] >= CHUNK_BYTES or len(chunks[-1].spans) == _MAX_BLOBS_IN_CHUNK:
             chunks.append(PbfChunk(path, []))
         chunks[-1].spans.append((start, stop))
     return chunks
@@ -54,11 +56,11 @@ def has_usual_packing(path: Path) -> bool:
     return True
 
 
-def _inflated(packed: bytes, size: int) -> bytes:
+def _inflated(packed: bytes, size: int) -> bytearray:
     if not 0 < size <= _MAX_BLOCK_BYTES:
         raise ValueError("a block of it has an impossible size")
     try:
-        block: bytes = deflate.zlib_decompress(packed, size)
+        block: bytearray = deflate.zlib_decompress(packed, size)
     except deflate.DeflateError:
         raise ValueError("a block of it cannot be unpacked") from None
     return block
