@@ -23,12 +23,12 @@ class BlurWeights(NamedTuple):
     def total(self) -> int:
         return int(3 ** (len(self.row_strides) + len(self.column_strides)))
 
-    def sums(self, values: Array, dtype: DTypeLike = None) -> Array:
+    def sums(self, values: Array, dtype: DTypeLike | None = None) -> Array:
         """The weighted sum around each pixel; by default in the least type that holds a mask's.
 
         The rows are taken as one long line, which is quicker. Only a window's margin feels that they wrap round.
         """
-        sums = values.astype(dtype or np.min_scalar_type(self.total)).ravel()
+        sums = values.astype(np.min_scalar_type(self.total) if dtype is None else dtype).ravel()
         spare = np.empty_like(sums)
         for shift in [stride * values.shape[1] for stride in self.row_strides] + self.column_strides:
             spare[:shift] = sums[:shift]

@@ -16,6 +16,7 @@ from scenery_build.geometry.segments import enclosed, joining
 from scenery_build.geometry.thinning import line_ends
 from scenery_build.pipeline import plan
 from scenery_build.settings.project import load_project
+from scenery_build.simplify.blur import BlurWeights
 from scenery_build.simplify.pixels import merge_specks
 from scenery_build.simplify.trace import round_corners, smooth_arcs, trace_arcs
 from tests.support.cli import run
@@ -254,3 +255,15 @@ def test_every_source_of_cover_gives_a_bucket_the_same_bytes_alone(tmp_path, mon
     monkeypatch.setattr(plan, "_SECTOR_VERTICES", 1)
     region.tile(out=tmp_path / "split")
     assert contents(tmp_path / "split" / "Terrain") == contents(region.out / "Terrain")
+
+
+@given(floats(0, 5), floats(0, 5))
+def test_a_blur_spreads_a_pixel_evenly_by_about_its_sigma_and_a_full_mask_does_not_overflow(sigma_rows, sigma_columns):
+    weights, pixel, offsets = BlurWeights.of(sigma_rows, sigma_columns), np.zeros((61, 61), bool), np.arange(-30, 31)
+    pixel[30, 30] = True
+    shares = weights.sums(pixel) / weights.total
+    assert shares.sum() == pytest.approx(1)
+    for axis, sigma in ((1, sigma_rows), (0, sigma_columns)):
+        assert shares.sum(axis) @ offsets == pytest.approx(0)
+        assert shares.sum(axis) @ offsets**2 == pytest.approx(sigma**2, abs=0.34)
+    assert weights.sums(np.ones((61, 61), bool))[30, 30] == weights.total
