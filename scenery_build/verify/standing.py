@@ -67,6 +67,8 @@ def mesh_soundings(model: Ac3dModel, frame: ModelFrame) -> Soundings:
     plan = np.unique(model.points_m[:, 0] + 1j * model.points_m[:, 1], return_inverse=True)[1]
     _, first, vertex = np.unique(plan + 1j * up_m, return_index=True, return_inverse=True)
     is_foot, is_roof = np.bincount(vertex, ~is_bottom) == 0, np.bincount(vertex, rise > _ROOF) > 0
+    # A fin thinner than the file's rounding is two walls back to back, and has lost its underside.
+    is_foot &= np.hypot(*(np.bincount(vertex, normals_m2[face, axis]) for axis in (0, 1))) > 1e-6
     lon, lat, height_m = to_geodetic(frame.earth_centred_m(model.points_m[first]))
     return Soundings(lon, lat, np.where(is_foot, height_m, np.nan), np.where(is_roof, height_m, np.nan))
 

@@ -19,6 +19,7 @@ def region(tmp_path_factory):
         ({"building": "house"}, box(0, 200, 12, 208)),
         ({"building": "hangar"}, box(100, 190, 150, 210)),
         ({"building": "yes", "min_height": "20", "height": "50"}, box(160, 400, 190, 410)),
+        ({"building:part": "yes", "min_height": "50", "height": "52"}, box(170, 405, 173, 405.012)),
         ({"man_made": "mast", "height": "37"}, Point(300, 200)),
     )
     region.tile()
@@ -56,6 +57,7 @@ def test_an_object_out_of_place(listing, verb, kind, by):
 
 
 def test_what_is_sound_raised_on_purpose_or_someone_elses_is_no_fault(listing):
+    """That takes in a fin on a roof, too thin to keep its underside."""
     assert not faults(listing)
     (listing.parent / "lights.txt").write_text("0 0 0 200 5000 1 1 1 1 1\n")
     with listing.open("a") as file:
