@@ -1,5 +1,7 @@
 """The files under `Objects/` that FlightGear loads for one bucket."""
 
+import math
+
 import numpy as np
 
 from scenery_build.formats import building_list, stg
@@ -24,8 +26,11 @@ def object_files(bucket: Bucket, objects: BucketObjects) -> dict[str, bytes]:
         lines.append(f"{stg.BUILDING_LIST} {name} {building_list.MATERIAL} {_place(frame)}")
     for number, mesh in enumerate(objects.meshes, 1):
         name, frame = f"{bucket.number}-buildings-{number}.ac", _frame_of(mesh)
-        files[name] = encode_ac3d(frame.local_m(mesh.positions_m), mesh.texture_uv, mesh.offsets, FACADE_ATLAS)
-        lines.append(f"{stg.BUILDING_MESH} {name} {_place(frame)} 0")
+        points_m = frame.local_m(mesh.positions_m)
+        files[name] = encode_ac3d(points_m, mesh.texture_uv, mesh.offsets, FACADE_ATLAS)
+        # FlightGear loads a mesh once this sphere comes into view; without a radius, only once its origin does.
+        radius_m = math.ceil(math.hypot(*(abs(axis).max() for axis in points_m.T)))
+        lines.append(f"{stg.BUILDING_MESH} {name} {_place(frame)} 0 0 0 {radius_m}")
     for solid in objects.solids:
         name = f"{bucket.number}-{solid.name}.btg"
         files[f"{name}.gz"] = encode_btg(solid, to_ecef(*bucket.centre, 0.0))

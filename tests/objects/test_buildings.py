@@ -10,6 +10,7 @@ from shapely import Point, Polygon, box
 from shapely.affinity import rotate
 
 from scenery_build import open_scenery
+from scenery_build.formats.ac3d import decode_ac3d
 from scenery_build.geometry.grid import Bucket
 from tests.support.buildings import Drawn
 from tests.support.cli import run
@@ -274,3 +275,13 @@ def test_repairs_of_one_kind_share_a_line_unless_the_list_is_asked_for(tmp_path)
     assert heights.startswith("building-height at way/1: height=0") and "2 more of this kind; -v" in heights
     assert outline.startswith("building-outline at way/4") and "more" not in outline
     assert run("-v", *region.arguments()).stderr.count("building-height at") == 3
+
+
+def test_waikiki_a_meshs_line_has_a_radius_that_holds_it(tmp_path):
+    """Without one, FlightGear 2024.1 leaves out a skyline whose middle is beside the view."""
+    region = town(tmp_path, hall(100, 100, height=30), hall(500, 300, height=90))
+    region.built()
+    (stg,) = region.out.glob("Objects/*/*/*.stg")
+    ((_, name, *_, radius_m),) = (line.split() for line in stg.read_text().splitlines() if "_MESH_" in line)
+    farthest_m = np.linalg.norm(decode_ac3d((stg.parent / name).read_bytes(), name).points_m, axis=1).max()
+    assert farthest_m <= float(radius_m) < 1.2 * farthest_m

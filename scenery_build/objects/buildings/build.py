@@ -27,8 +27,8 @@ from scenery_build.objects.ground import MeshGround
 from scenery_build.settings.buildings import ATLAS_ROWS, BuildingTable
 
 SMALLEST_M2, SMALLEST_PART_M2, LARGEST_M2 = 1.0, 0.01, 2e6
-# FlightGear draws a mesh whole or not at all, so a bucket has this many each way.
-MESHES_A_SIDE = 4
+# FlightGear 2020.3 loads no mesh until its middle has been in view, so a bucket has this many small ones each way.
+MESHES_A_SIDE = 8
 
 
 def build_buildings(sources: BuildingSources, ground: MeshGround) -> BucketObjects:
@@ -104,10 +104,8 @@ def _meshes(faces: BlockFaces, plans: Plans, bucket: Bucket) -> Iterator[Buildin
     texture_uv = faces.texture_px / (1, -ATLAS_ROWS) + (0, 1)
     shares = (plans.centre - bucket) / (bucket.width_deg, BUCKET_HEIGHT_DEG)
     column, row = np.clip(shares * MESHES_A_SIDE, 0, MESHES_A_SIDE - 1).astype(np.int64).T
-    square = row * MESHES_A_SIDE + column
+    square = (row * MESHES_A_SIDE + column).astype(np.uint8)
     of_corner, of_face = square[block], square[faces.block]
     for number in np.unique(square):
-        own = np.flatnonzero(of_corner == number)
-        yield BuildingMesh(
-            positions_m.take(own, axis=0), texture_uv.take(own, axis=0), offsets_of(faces.sizes[of_face == number])
-        )
+        own, sizes = np.flatnonzero(of_corner == number), faces.sizes[of_face == number]
+        yield BuildingMesh(positions_m.take(own, axis=0), texture_uv.take(own, axis=0), offsets_of(sizes))
