@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import shapely
 from numpy.typing import ArrayLike
 
 from scenery_build.geometry.arrays import Bools, Floats, Geometries
-from scenery_build.geometry.geodesy import ECCENTRICITY_SQUARED, SEMI_MAJOR_M, lon_nearest
+from scenery_build.geometry.geodesy import degree_lengths_m, lon_nearest
 
 if TYPE_CHECKING:
     from scenery_build.geometry.courses import Located
@@ -29,11 +30,7 @@ class AirportFrame(NamedTuple):
     @property
     def metres_per_degree(self) -> Floats:
         """Of longitude and of latitude, at the origin."""
-        phi = math.radians(self.lat)
-        squash = 1 - ECCENTRICITY_SQUARED * math.sin(phi) ** 2
-        normal_m = SEMI_MAJOR_M / math.sqrt(squash)
-        east_m, north_m = normal_m * math.cos(phi), normal_m * (1 - ECCENTRICITY_SQUARED) / squash
-        return np.array((math.radians(east_m), math.radians(north_m)))
+        return _degree_lengths_m(self.lat)
 
     def metres(self, lonlat: ArrayLike) -> Floats:
         """Return (n, 2) metres east and north of the origin, the short way round the globe."""
@@ -56,6 +53,12 @@ class AirportFrame(NamedTuple):
     def shapes_in_degrees(self, shapes: Geometries) -> Geometries:
         """Return geometries in this frame as geometries in degrees."""
         return np.asarray(shapely.transform(shapes, self.degrees))
+
+
+@lru_cache(64)
+def _degree_lengths_m(lat: float) -> Floats:
+    """Kept, since each airport asks for the same one over and over."""
+    return degree_lengths_m(np.array(lat))
 
 
 def within_reach(points_m: Floats) -> Bools:

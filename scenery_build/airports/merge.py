@@ -100,7 +100,7 @@ def _replaces(account: AirportAccount, other: AirportAccount) -> bool:
 
 def _merge_group(group: list[AirportAccount], settings: AirportSettings, known: _StockIdents) -> MergedAirport | None:
     """`group` is in order of precedence. Returns None for an airport that the project skips."""
-    idents = list(dict.fromkeys(ident for a in group for ident in (a.airport.ident, *a.airport.aliases)))
+    idents = list(dict.fromkeys(ident for a in group for ident in a.airport.idents))
     choice = settings.sources.choice(*idents)
     if choice.skip:
         return None
@@ -125,14 +125,13 @@ def _merge_group(group: list[AirportAccount], settings: AirportSettings, known: 
         runways=tuple(_with_heights(runway, [survey.airport for survey in surveys]) for runway in airport.runways),
         frequencies=next((each.frequencies for each in best_first if each.frequencies), ()),
     )
-    own_idents = airport.ident, *airport.aliases
     return MergedAirport(
         add_customary_equipment(airport) if settings.customary_equipment else airport,
         tuple(dict.fromkeys(account.source.name for account in (leader, *group))),
         any(_replaces(leader, account) for account in group),
         stock.airport if stock else None,
-        None if known.airports is None else tuple(ident for ident in own_idents if ident not in known.airports),
-        None if known.with_ils is None else not known.with_ils.isdisjoint(own_idents),
+        None if known.airports is None else tuple(ident for ident in airport.idents if ident not in known.airports),
+        None if known.with_ils is None else not known.with_ils.isdisjoint(airport.idents),
     )
 
 

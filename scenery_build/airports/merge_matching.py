@@ -79,7 +79,7 @@ def is_same_airport(one: Airport, other: Airport) -> bool:
     apart_m = leg(one, other).length_m
     if apart_m > SAME_AIRPORT_M:
         return False
-    if {one.ident, *one.aliases} & {other.ident, *other.aliases}:
+    if not set(one.idents).isdisjoint(other.idents):
         return True
     if one.kind is other.kind is AirportKind.HELIPORT and one.origin is not other.origin:
         return apart_m <= SAME_HELIPORT_M

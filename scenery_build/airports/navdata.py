@@ -49,7 +49,7 @@ def navdata_files(built: QuadAirports, settings: AirportSettings, credits: Itera
     records = _records(built, settings)
     by_ident = defaultdict(list)
     for merged, record in records:
-        for ident in (merged.airport.ident, *merged.airport.aliases):
+        for ident in merged.airport.idents:
             by_ident[ident].append(record)
     radios = list(filter(_is_tunable, tie_to_runways(_seat_antennas(built.navaids, built.ground_m), by_ident)))
     localisers = defaultdict(list)
@@ -88,7 +88,7 @@ def _records(built: QuadAirports, settings: AirportSettings) -> list[tuple[Merge
     with_navaids, unlisted = {navaid.airport for navaid in built.navaids}, []
     heights_m = _heights_m([merged.airport for merged in built.airports], built.ground_m)
     for merged, height_m in zip(built.airports, heights_m, strict=True):
-        airport, idents = merged.airport, (merged.airport.ident, *merged.airport.aliases)
+        airport, idents = merged.airport, merged.airport.idents
         published_m = airport.elevation_m
         may_be_raised = airport.kind is AirportKind.HELIPORT and (published_m or 0.0) > height_m
         if not (may_be_raised or math.isnan(height_m)) and (

@@ -81,7 +81,7 @@ def rectangle(axis: Axis, start_m: float, stop_m: float, half_width_m: float) ->
 
 def navaids_of(airport: Airport, navaids: Sequence[Navaid]) -> list[Navaid]:
     """Return the navaids that name the airport by any of its identifiers."""
-    return [navaid for navaid in navaids if navaid.airport and navaid.airport in (airport.ident, *airport.aliases)]
+    return [navaid for navaid in navaids if navaid.airport and navaid.airport in airport.idents]
 
 
 def built_width_m(runway: Runway) -> float:

@@ -74,7 +74,7 @@ def mapped_surface(strips: Sequence[Strip]) -> SurfaceKind:
 
 def _may_be_mapped(airport: Airport, settings: AirportSettings) -> bool:
     """Whether the source has no pavement, or a sketch in the bare rectangles of apt.dat 810."""
-    if wish := settings.sources.choice(airport.ident, *airport.aliases).taxiways:
+    if wish := settings.sources.choice(*airport.idents).taxiways:
         return wish == "osm"
     rings = [ring for area in airport.pavements for ring in area.rings]
     is_bare = all(len(ring) == 4 and not any(node.control or node.line for node in ring) for ring in rings)
@@ -90,7 +90,7 @@ def choose_taxiways(
     if not (_may_be_mapped(airport, settings) and len(features := _connected(frame, strips, osm))):
         return own
     lines = features[shapely.get_dimensions(features.geometry) == 1]
-    is_chosen = not areas or settings.sources.choice(airport.ident, *airport.aliases).taxiways
+    is_chosen = not areas or settings.sources.choice(*airport.idents).taxiways
     if not (is_chosen or _is_as_complete(features, lines, own)):
         return own
     mapped = Taxiways(_mapped_pavements(strips, features), tuple(map(Taxiway, lines.name, lines.geometry)), ())

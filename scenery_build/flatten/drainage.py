@@ -180,7 +180,7 @@ class Drainage:
         """The first station past each dam, weir, lock gate or waterfall that lies on a way."""
         is_step = np.zeros(starts[-1], bool)
         points = np.concatenate([way.lonlat for way in ways])
-        box = Box(*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
+        box = Box.around(points)
         if len(barriers := self._inputs.features([Layer.BARRIER], box).geometry):
             drawn = np.array([shapely.linestrings(way.lonlat) if len(way.lonlat) > 1 else None for way in ways])
             for barrier, number in shapely.STRtree(drawn).query(barriers, "intersects").T:

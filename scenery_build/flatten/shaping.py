@@ -34,9 +34,7 @@ class Zone:
     @classmethod
     def of(cls, precedence: Precedence, edges: Floats, blend_m: float) -> "Zone":
         """With no height yet; `blend_m` is the width of its halo."""
-        reach = Box(*edges[:, :2].min(axis=0).tolist(), *edges[:, :2].max(axis=0).tolist()).grown_m(
-            blend_m + ZONE_RIM_M
-        )
+        reach = Box.around(edges[:, :2]).grown_m(blend_m + ZONE_RIM_M)
         return cls(precedence, edges, reach, blend_m)
 
     def within(self, box: Box) -> "Zone":

@@ -98,6 +98,11 @@ class Box(NamedTuple):
             )
         return cls(west, south, east + 360 if east < west else east, north)
 
+    @classmethod
+    def around(cls, lonlat: "Array") -> "Box":
+        """The least box that holds one or more places, (n, 2)."""
+        return cls(*lonlat.min(axis=0).tolist(), *lonlat.max(axis=0).tolist())
+
     def grown(self, lon_deg: float, lat_deg: float) -> "Box":
         return Box(self.west - lon_deg, self.south - lat_deg, self.east + lon_deg, self.north + lat_deg)
 

@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 import shapely
 
-from scenery_build.geometry.arrays import Geometries, Ints
+from scenery_build.geometry.arrays import Floats, Geometries, Ints
+from scenery_build.geometry.geodesy import lon_scales
+from scenery_build.geometry.grid import METRES_PER_DEGREE
 
 
 def single_parts(geometries: Geometries, dimensions: int = 2) -> tuple[Geometries, Ints]:
@@ -19,6 +21,11 @@ def single_parts(geometries: Geometries, dimensions: int = 2) -> tuple[Geometrie
 def polygons_in(geometry: Any) -> Geometries:
     """Within one geometry or an array of them."""
     return single_parts(geometry)[0]
+
+
+def areas_m2(polygons: Geometries) -> Floats:
+    """Of geometries in degrees, to within 1% if they are small."""
+    return np.asarray(shapely.area(polygons) * METRES_PER_DEGREE**2 * lon_scales(shapely.bounds(polygons)[:, 1]))
 
 
 def mended(polygons: Geometries) -> Geometries:

@@ -267,6 +267,11 @@ class Airport(Value, frozen=True):
     frequencies: tuple[Frequency, ...] = ()
 
     @property
+    def idents(self) -> tuple[str, ...]:
+        """Its identifier, and then its aliases."""
+        return self.ident, *self.aliases
+
+    @property
     def is_closed(self) -> bool:
         """Whether apt.dat's mark begins its name, or it has nothing but closed runways."""
         has_open = self.helipads or self.water_runways or not all(runway.closed for runway in self.runways)

@@ -1,7 +1,8 @@
 """A bucket made ready for meshing: what shows where, seen from above, and what shapes its ground."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeAlias
 
 from scenery_build.geometry.arrays import Array, Bools, Floats, Ints
 from scenery_build.geometry.grid import Box, Bucket
@@ -54,6 +55,10 @@ class Heights(NamedTuple):
     height_m: Floats  # NaN where it needs a DEM and there is none
     tolerance_m: Floats  # how close the mesh must come, where that is closer than the quality asks; else inf
     levelled: Floats  # from 0 on natural ground to 1 on water and airports
+
+
+# The shaped ground at longitudes and latitudes.
+GroundAt: TypeAlias = Callable[[Floats, Floats], Heights]
 
 
 class ShapedGround(Protocol):

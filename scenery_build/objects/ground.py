@@ -6,10 +6,11 @@ from collections.abc import Collection
 import numpy as np
 
 from scenery_build.formats.quad.frame import TileFrame
+from scenery_build.formats.quad.parts import ground_bins
 from scenery_build.geometry.arrays import Array, Bools, Floats
 from scenery_build.geometry.geodesy import lon_nearest
 from scenery_build.geometry.locator import TriangleLocator
-from scenery_build.model.mesh import PAINT_PREFIX, BucketMesh
+from scenery_build.model.mesh import BucketMesh
 
 
 class MeshGround:
@@ -17,19 +18,12 @@ class MeshGround:
 
     def __init__(self, mesh: BucketMesh) -> None:
         self.bucket = mesh.bucket
-        frame, first_vertex = TileFrame.of(mesh.bucket), 0
-        names, triangles = [], []
-        for part in mesh.parts:
-            for material, start, stop in part.bins:
-                if not material.startswith(PAINT_PREFIX):
-                    names.append(material)
-                    triangles.append(part.triangles[start:stop] + first_vertex)
-            first_vertex += len(part.positions_m)
-        self._names = np.array(names, object)
-        self._stops = np.cumsum([len(rows) for rows in triangles])
+        frame, bins = TileFrame.of(mesh.bucket), ground_bins(mesh.parts)
+        self._names = np.array(list(bins), object)
+        self._stops = np.cumsum([len(rows) for rows in bins.values()])
         positions_m = frame.local_m(np.concatenate([part.positions_m for part in mesh.parts]))
         side = math.isqrt(self._stops[-1])
-        self._locator = TriangleLocator(mesh.bucket, positions_m, np.concatenate(triangles), side)
+        self._locator = TriangleLocator(mesh.bucket, positions_m, np.concatenate(list(bins.values())), side)
 
     def heights_m(self, lon: Floats, lat: Floats) -> Floats:
         """Metres above sea level."""

@@ -47,7 +47,7 @@ def _files(contents: QuadContents, inputs: Inputs) -> dict[str, bytes]:
         if Bucket.at(merged.airport.lon, merged.airport.lat).number in contents.buckets
         and merged.airport.ident not in kept
     ]
-    idents = {ident for merged in airports for ident in (merged.airport.ident, *merged.airport.aliases)}
+    idents = {ident for merged in airports for ident in merged.airport.idents}
     # The ILS of an airport that is not built here is left to the quad, or to the other pack, that builds it.
     unbuilt = {merged.airport.ident for merged in nearby} - idents
     navaids = [n for n in navaids if n.airport in idents or (lies_in(quad, n) and n.airport not in unbuilt)]

@@ -31,9 +31,7 @@ def warn_of_unknown_airports(store: Store, area: Area, settings: AirportSettings
         unknown := places.keys() - {record.ident for _, record in store.records_named(AIRPORT, list(places))}
     ):
         return
-    known = {
-        ident for airport in _airports_in(store, area, AirportSettings()) for ident in (airport.ident, *airport.aliases)
-    }
+    known = {ident for airport in _airports_in(store, area, AirportSettings()) for ident in airport.idents}
     for ident in sorted(unknown - known):
         nearest = difflib.get_close_matches(ident, sorted(known), 1)
         remedy = f"Did you mean {nearest[0]}?" if nearest else "Mend the identifier, or take it out."

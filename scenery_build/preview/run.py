@@ -3,6 +3,7 @@
 import logging
 from pathlib import Path
 
+from scenery_build.formats.scenery_roots import TERRAIN
 from scenery_build.geometry.grid import Area
 from scenery_build.preview.earth.files import write_kml, write_kmz
 from scenery_build.preview.map import map_png
@@ -59,6 +60,6 @@ def _report(selection: Selection, wanted: bool | None) -> VerifyReport | None:
     if wanted is None and not selection.is_small:
         log.info("The area is large, so it is not checked for faults. --faults checks it.")
         return None
-    if wanted is False or (wanted is None and not (selection.folder / "Terrain").is_dir()):
+    if wanted is False or (wanted is None and not (selection.folder / TERRAIN).is_dir()):
         return None
     return verify_folder(selection.folder, area=selection.area)

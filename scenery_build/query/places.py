@@ -67,9 +67,9 @@ def matching(airports: Sequence[Airport], keyword: str) -> list[Airport]:
     words = _folded(keyword).split()
     if not words:
         return list(airports)
-    texts = (_folded(" ".join((airport.ident, *airport.aliases, airport.name))) for airport in airports)
+    texts = (_folded(" ".join((*airport.idents, airport.name))) for airport in airports)
     found = [airport for airport, text in zip(airports, texts, strict=True) if all(word in text for word in words)]
-    return sorted(found, key=lambda airport: " ".join(words) not in map(_folded, (airport.ident, *airport.aliases)))
+    return sorted(found, key=lambda airport: " ".join(words) not in map(_folded, airport.idents))
 
 
 def tuned_to(navaids: Sequence[Navaid], frequency: float) -> list[Navaid]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scenery_build.errors import InputError
+from scenery_build.formats.scenery_roots import OBJECTS
 from scenery_build.formats.stg import BASE, OBJECT, read_stg
 from scenery_build.formats.ws3.layout import FOLDER as WS3_FOLDER
 from scenery_build.geometry.grid import Area, Bucket, Cell
@@ -16,7 +17,7 @@ from scenery_build.release.object_changes import ObjectChange, bucket_of_file, o
 from scenery_build.release.ws3_changes import DegreeChange, degree_changes
 from scenery_build.runtime.progress import Advance
 from scenery_build.runtime.workers import results_in_order
-from scenery_build.verify.listing import OBJECTS, files_under, listed_buckets, listed_cells, require_scenery, stg_name
+from scenery_build.verify.listing import files_under, listed_buckets, listed_cells, require_scenery, stg_name
 from scenery_build.verify.report import VerifyReport
 
 OTHER_FOLDERS = ("Airports", "Models", "NavData", "Quads")

@@ -37,6 +37,7 @@ from scenery_build.scene.canvas import Canvas
 _NAVAID_REACH_M = 45_000.0  # takes in the whole of any airport that reaches a box, and the markers of its ILS
 # A field blends into the land over its own width, within these bounds.
 _NARROWEST_BLEND_M, _WIDEST_BLEND_M = 30.0, 120.0
+_ROUGH_METRES_PER_DEGREE = 1e5
 _SHORE_DEG = 5e-5
 
 
@@ -56,7 +57,7 @@ class PlannedAirport:
     def reach(self) -> Box:
         """Of the field, and of what stands outside it."""
         points = np.concatenate([self.plan.anchors, np.reshape(self.plan.field.bounds, (2, 2))])
-        return Box(*points.min(axis=0).tolist(), *points.max(axis=0).tolist()).shifted(self.shift_deg).grown_m(100)
+        return Box.around(points).shifted(self.shift_deg).grown_m(100)
 
     @property
     def field_label(self) -> Label:
@@ -72,7 +73,9 @@ class PlannedAirport:
     def zones(self, sea: Geometries) -> Iterator[Zone]:
         surface = self.surface._replace(west=self.surface.west + self.shift_deg)
         field = self.field
-        blend_m = min(max(2 * field.area / field.length * 1e5, _NARROWEST_BLEND_M), _WIDEST_BLEND_M)
+        blend_m = min(
+            max(2 * field.area / field.length * _ROUGH_METRES_PER_DEGREE, _NARROWEST_BLEND_M), _WIDEST_BLEND_M
+        )
         yield replace(Zone.of(Precedence.FIELD, outlines(np.array([field]))[0], blend_m), surface=surface)
         shapely.prepare(sea)
         if len(sea := sea[shapely.intersects(sea, field)]):

@@ -9,8 +9,9 @@ from scenery_build.flatten.influence import Precedence
 from scenery_build.flatten.shaping import Zone
 from scenery_build.geometry.arrays import Geometries
 from scenery_build.geometry.segments import outlines
+from scenery_build.geometry.shapes import areas_m2
 from scenery_build.geometry.thinning import lengths_m
-from scenery_build.simplify.mapped_cover import BEACH_BLEND_M, areas_m2
+from scenery_build.simplify.mapped_cover import BEACH_BLEND_M
 
 _BEACH_HEIGHT_M = 1.5
 # A beach is on the sea if its lowest point is this near 0 m, given a DEM's noise. It cannot truly be this high.

@@ -7,7 +7,7 @@ Each of their edges has a strip, which keeps off the bucket's other sides. Where
 every bucket round that corner works out alike. Shapes are on the bucket's snapping grid.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from scenery_build.geometry.arrays import Floats, Geometries
 from scenery_build.geometry.grid import Bucket, turns_toward, wrapped_lon
 from scenery_build.mesh.snap_grid import SIDE, UNIT_M, SnapGrid
 from scenery_build.model.joins import Join, RimVertices
-from scenery_build.model.scene import UNITS_PER_DEGREE, Heights
+from scenery_build.model.scene import UNITS_PER_DEGREE, GroundAt
 
 # Our ground is tried for level water this far within the rim.
 _PROBES_M = (0.0, 10.0, 40.0)
@@ -30,8 +30,6 @@ _NEARLY_LEVEL = 0.9
 _SHALLOWEST, _DEEPEST, _STRETCH = 8, 4096, 128
 # Snapping can move a vertex this many steps into the margin.
 _SLACK = 2.0
-
-GroundAt = Callable[[Floats, Floats], Heights]
 
 
 class _Diamond(NamedTuple):

@@ -3,10 +3,10 @@
 import numpy as np
 import shapely
 
-from scenery_build.geometry.arrays import Bools, Floats, Geometries
-from scenery_build.geometry.geodesy import lon_scales
+from scenery_build.geometry.arrays import Bools, Geometries
 from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, METRES_PER_DEGREE, Box, bucket_width_deg
 from scenery_build.geometry.segments import outlines, wound_round
+from scenery_build.geometry.shapes import areas_m2
 from scenery_build.model.cover import Cover
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.inputs import Inputs
@@ -29,11 +29,6 @@ def land_uses(inputs: Inputs, box: Box) -> Features:
     """OpenStreetMap's, as far as they can bear on the box."""
     uses = inputs.features([Layer.LANDUSE], box.grown(SNAP_REACH_DEG, SNAP_REACH_DEG).grown_m(2 * BEACH_BLEND_M))
     return uses[~uses.covered]
-
-
-def areas_m2(polygons: Geometries) -> Floats:
-    """Of polygons in degrees."""
-    return np.asarray(shapely.area(polygons) * METRES_PER_DEGREE**2 * lon_scales(shapely.bounds(polygons)[:, 1]))
 
 
 def mapped_covers(inputs: Inputs, box: Box, uses: Features, rasters: list[Cover]) -> list[Cover]:

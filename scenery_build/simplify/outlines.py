@@ -43,7 +43,7 @@ def outlines(inputs: Inputs, sector: Sector) -> Outlines:
     # Land cover needs the roads from farther off than the mesh does, and they are read once for both.
     path_box = whole_pin_squares(box.grown_m(PATH_MARGIN_M))
     boxes = np.array([path_box, grid.reach, *(raster.road_reach for raster in rasters)])
-    reach = Box(*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
+    reach = Box.around(boxes.reshape(-1, 2))
     paths = inputs.features([Layer.ROAD, Layer.RAILWAY, Layer.WATERWAY], reach)
     roads = paths[paths.layer == Layer.ROAD]
     paths = paths[near(shapely.bounds(paths.geometry).reshape(-1, 4), *path_box)]

@@ -10,6 +10,7 @@ import numpy as np
 
 from scenery_build.geometry.arrays import Array, Bools, Floats, Ints
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box, lon_scale
+from scenery_build.geometry.nearness import is_within
 from scenery_build.geometry.segments import canonical, dilated, joining
 from scenery_build.geometry.thinning import kept_in_plan, line_ends
 from scenery_build.model.inputs import Inputs
@@ -189,8 +190,7 @@ def step_for(lattice: Lattice, pixel_m: float) -> int:
 
 def points_within(lonlat: Floats, box: Box) -> int:
     """How many lie in the box, whose east and north sides are left out."""
-    lon, lat = lonlat[:, 0], lonlat[:, 1]
-    return int(np.count_nonzero((lon >= box.west) & (lon < box.east) & (lat >= box.south) & (lat < box.north)))
+    return int(np.count_nonzero(is_within(lonlat, box)))
 
 
 def _meeting(starts: range, first: int, count: int) -> range:

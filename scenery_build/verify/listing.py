@@ -5,10 +5,11 @@ import re
 from pathlib import Path
 
 from scenery_build.errors import InputError
+from scenery_build.formats.quad import layout
+from scenery_build.formats.scenery_roots import TERRAIN, cell_folder
 from scenery_build.geometry.grid import Bucket, Cell, Quad
 from scenery_build.verify.report import FaultKind, VerifyReport
 
-TERRAIN, OBJECTS = "Terrain", "Objects"
 _TILE_FILE = re.compile(r"(\d+)\.(stg|btg|btg\.gz)", re.ASCII)
 _DEGREE = re.compile(r"([ew])(\d{3})([ns])(\d{2})", re.ASCII)
 
@@ -22,7 +23,7 @@ def require_scenery(root: Path) -> None:
     """Raises InputError unless the folder holds tiles or quad files."""
     if not root.is_dir():
         raise InputError(f"{root} is not a folder. Give the scenery folder, which holds Terrain/.")
-    if not ((root / "Terrain").is_dir() or (root / "Quads").is_dir()):
+    if not ((root / TERRAIN).is_dir() or (root / layout.FOLDER).is_dir()):
         raise InputError(f"{root} holds no scenery. Give the folder that holds Terrain/, as `tile --out` wrote it.")
 
 
@@ -33,10 +34,10 @@ def listed_cells(root: Path, report: VerifyReport, top: str = TERRAIN) -> set[Ce
         for inner in _names(root / top / outer):
             relative = f"{top}/{outer}/{inner}"
             cell = _cell_named(inner)
-            if cell and _folder(cell, top) == relative:
+            if cell and cell_folder(top, cell) == relative:
                 cells.add(cell)
             elif any(name.endswith(".stg") for name in _names(root / relative)):
-                remedy = f"; it belongs at {_folder(cell, top)}" if cell else ""
+                remedy = f"; it belongs at {cell_folder(top, cell)}" if cell else ""
                 report.add(
                     FaultKind.MISPLACED, *(cell or (0, 0)), relative, f"FlightGear never reads this folder{remedy}"
                 )
@@ -45,7 +46,7 @@ def listed_cells(root: Path, report: VerifyReport, top: str = TERRAIN) -> set[Ce
 
 def listed_buckets(root: Path, cell: Cell, report: VerifyReport, top: str = TERRAIN) -> list[Bucket]:
     """Those with an STG file, in order of number. Tile files that FlightGear does not find are reported."""
-    folder = _folder(cell, top)
+    folder = cell_folder(top, cell)
     names = _names(root / folder)
     present = set(names)
     buckets = []
@@ -77,10 +78,6 @@ def files_under(root: Path, folder: str) -> list[str]:
             relative = f"{folder}/{name}"
             files += [relative] if (root / relative).is_file() else files_under(root, relative)
     return files
-
-
-def _folder(cell: Cell, top: str) -> str:
-    return f"{top}/{cell.quad.name}/{cell.name}"
 
 
 def _cell_named(name: str) -> Cell | None:

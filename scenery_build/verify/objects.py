@@ -12,10 +12,11 @@ from scenery_build.formats.building_list import MAX_LIST_BYTES, decode_building_
 from scenery_build.formats.limited import read_limited
 from scenery_build.formats.model_files import MAX_FILE_BYTES
 from scenery_build.formats.model_frame import ModelFrame
+from scenery_build.formats.scenery_roots import OBJECTS
 from scenery_build.geometry.grid import Area, Bucket
 from scenery_build.runtime.workers import results_in_order
 from scenery_build.verify.ground import GroundTriangles
-from scenery_build.verify.listing import OBJECTS, listed_buckets, listed_cells
+from scenery_build.verify.listing import listed_buckets, listed_cells
 from scenery_build.verify.named_files import read_listing, stored_as
 from scenery_build.verify.report import FaultKind, VerifyReport, without_path
 from scenery_build.verify.standing import Soundings, check_standing, listed_soundings, mesh_soundings, model_soundings

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scenery_build.formats.quad.parts import ground_bins
 from scenery_build.formats.ws3.layout import (
     BUCKET_LEVEL,
     CLASS_PIXELS,
@@ -18,7 +19,7 @@ from scenery_build.geometry.arrays import Array, Floats, Ints
 from scenery_build.geometry.geodesy import to_geodetic
 from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, wrapped_lon
 from scenery_build.geometry.rasteriser import interpolate, rasterise
-from scenery_build.model.mesh import PAINT_PREFIX, BucketMesh
+from scenery_build.model.mesh import BucketMesh
 from scenery_build.model.scene import UNITS_PER_DEGREE
 from scenery_build.settings.ws3 import ws3_table
 
@@ -70,14 +71,9 @@ def _within_square(whole: _SquarePlan, number: int) -> _SquarePlan:
 
 
 def _plan_view(mesh: BucketMesh) -> _SquarePlan:
-    table, triangles, classes, first_vertex = ws3_table(), [], [], 0
-    for part in mesh.parts:
-        for material, start, stop in part.bins:
-            if not material.startswith(PAINT_PREFIX):
-                triangles.append(part.triangles[start:stop] + first_vertex)
-                own = table.class_of(material) + _NARROW * (material in table.narrow)
-                classes.append(np.full(stop - start, own, np.uint8))
-        first_vertex += len(part.positions_m)
+    table, bins = ws3_table(), ground_bins(mesh.parts)
+    classes = np.array([table.class_of(material) + _NARROW * (material in table.narrow) for material in bins], np.uint8)
+    triangles, classes = np.concatenate(list(bins.values())), classes.repeat([len(rows) for rows in bins.values()])
     lon, lat, height_m = to_geodetic(np.concatenate([part.positions_m for part in mesh.parts]))
     west, south = mesh.bucket
     # Rounding undoes the trip through Earth-centred metres, so that a neighbour has the very same border.
@@ -85,7 +81,7 @@ def _plan_view(mesh: BucketMesh) -> _SquarePlan:
         np.rint(degrees * UNITS_PER_DEGREE) / (UNITS_PER_DEGREE * BUCKET_HEIGHT_DEG)
         for degrees in (wrapped_lon(lon, mesh.bucket.centre[0]) - west, lat - south)
     )
-    return _SquarePlan(x, y, np.rint(height_m * 1024) / 1024, np.concatenate(triangles), np.concatenate(classes))
+    return _SquarePlan(x, y, np.rint(height_m * 1024) / 1024, triangles, classes)
 
 
 def _heights_m(plan: _SquarePlan) -> Floats:

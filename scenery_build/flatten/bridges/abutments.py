@@ -6,7 +6,7 @@ Ways are mapped as lines with no width, so a bridge often ends, as drawn, right 
 import numpy as np
 
 from scenery_build.flatten.bridges.crossings import Meetings, find_overpasses
-from scenery_build.flatten.bridges.spans import BridgeSpans, GroundAt
+from scenery_build.flatten.bridges.spans import BridgeSpans
 from scenery_build.geometry.arrays import Floats, Ints
 from scenery_build.geometry.nearness import (
     beside_segments,
@@ -17,6 +17,7 @@ from scenery_build.geometry.nearness import (
 )
 from scenery_build.geometry.pairs import close_pairs
 from scenery_build.model.roadways import LONGEST_STEP_M
+from scenery_build.model.scene import GroundAt
 
 _MOST_STEPS_BACK = 3
 # An end is kept clear of the ways that its bridge crosses within this far along it, and by this much.

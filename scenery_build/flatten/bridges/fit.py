@@ -7,14 +7,14 @@ import numpy as np
 from scenery_build.flatten.bridges.crossings import find_stream_crossings
 from scenery_build.flatten.bridges.decks import bed_edges, beds_under, lay_decks
 from scenery_build.flatten.bridges.lifts import fit_lifts_m, least_lifts_m
-from scenery_build.flatten.bridges.spans import BridgeSpans, GroundAt
+from scenery_build.flatten.bridges.spans import BridgeSpans
 from scenery_build.flatten.influence import Precedence
 from scenery_build.flatten.ribbons import NO_RIBBONS, Ribbons
 from scenery_build.geometry.arrays import Floats
 from scenery_build.geometry.tables import rows_of
 from scenery_build.model.layout import HeightsAt
 from scenery_build.model.roadways import Decks
-from scenery_build.model.scene import Heights
+from scenery_build.model.scene import GroundAt, Heights
 from scenery_build.settings.structures import BridgeRules
 from scenery_build.simplify.bridges import BRIDGE_REACH_M
 

@@ -1,18 +1,11 @@
 """Which parts of a road network are in the air, and how a value at the ends of a bridge is carried along it."""
 
-from collections.abc import Callable
-from typing import TypeAlias
-
 import numpy as np
 
 from scenery_build.flatten.road_network import RoadNetwork
 from scenery_build.geometry.arrays import Bools, Floats, Ints
 from scenery_build.geometry.network import Network
-from scenery_build.model.scene import Heights
 from scenery_build.simplify.lines import Lines
-
-# The shaped ground at longitudes and latitudes.
-GroundAt: TypeAlias = Callable[[Floats, Floats], Heights]
 
 # Nothing asks how far a node is from an end beyond this.
 _FAR_FROM_END_M = 400.0

@@ -7,7 +7,7 @@ import numpy as np
 from scenery_build.formats.quad import layout
 from scenery_build.formats.quad.frame import TileFrame
 from scenery_build.geometry.arrays import Array, Floats, Ints
-from scenery_build.model.mesh import Part
+from scenery_build.model.mesh import PAINT_PREFIX, Part
 
 
 def merged_bins(parts: Sequence[Part]) -> dict[str, Ints]:
@@ -20,6 +20,11 @@ def merged_bins(parts: Sequence[Part]) -> dict[str, Ints]:
             pieces.setdefault(material, []).append(triangles[start:stop])
         first_vertex += len(part.positions_m)
     return {name: np.concatenate(found) if len(found) > 1 else found[0] for name, found in sorted(pieces.items())}
+
+
+def ground_bins(parts: Sequence[Part]) -> dict[str, Ints]:
+    """The same, less the painted lines."""
+    return {name: triangles for name, triangles in merged_bins(parts).items() if not name.startswith(PAINT_PREFIX)}
 
 
 def light_rows(parts: Sequence[Part], frame: TileFrame) -> list[tuple[str, Array]]:

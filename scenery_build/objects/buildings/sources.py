@@ -76,7 +76,7 @@ def _carried(features: Features, bucket: Bucket) -> tuple[Features, Ints, Box | 
     building = _buildings_around(features, is_part, lonlat)
     if not (keep := is_within(lonlat, bucket.box)[building]).any():
         return features[keep], building[keep], None
-    extent = Box(*bounds[keep, :2].min(axis=0).tolist(), *bounds[keep, 2:].max(axis=0).tolist())
+    extent = Box.around(bounds[keep].reshape(-1, 2))
     return *_chosen(features, building, keep), extent
 
 

@@ -124,7 +124,7 @@ def _obstacles_and_cables(
     ends = spans_of(cables).ends
     ends = ends[shares_within(ends, box)[1] & (_lengths_m(ends) <= _LONGEST_SPAN_M)].reshape(-1, 2)
     corners = np.concatenate([ends, np.reshape(box, (2, 2))])
-    wide = Box(*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist())
+    wide = Box.around(corners)
     cables = cables if wide == box else inputs.features([Layer.CABLE], wide)
     mapped = inputs.features([Layer.OBSTACLE], wide)
     if not (len(cables) or len(mapped)):
