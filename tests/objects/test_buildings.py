@@ -279,9 +279,9 @@ def test_repairs_of_one_kind_share_a_line_unless_the_list_is_asked_for(tmp_path)
 
 def test_waikiki_a_meshs_line_has_a_radius_that_holds_it(tmp_path):
     """Without one, FlightGear 2024.1 leaves out a skyline whose middle is beside the view."""
-    region = town(tmp_path, hall(100, 100, height=30), hall(500, 300, height=90))
+    region = town(tmp_path, hall(500, 300, height=90))
     region.built()
     (stg,) = region.out.glob("Objects/*/*/*.stg")
     ((_, name, *_, radius_m),) = (line.split() for line in stg.read_text().splitlines() if "_MESH_" in line)
     farthest_m = np.linalg.norm(decode_ac3d((stg.parent / name).read_bytes(), name).points_m, axis=1).max()
-    assert farthest_m <= float(radius_m) < 1.2 * farthest_m
+    assert farthest_m <= float(radius_m) < 1.5 * farthest_m

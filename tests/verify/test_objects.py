@@ -3,9 +3,13 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 from shapely import Point, box
 
+from scenery_build.formats.ac3d import Ac3dModel
+from scenery_build.formats.model_frame import ModelFrame
+from scenery_build.verify.standing import mesh_soundings
 from tests.support.cli import run
 from tests.support.regions import Region
 
@@ -19,7 +23,6 @@ def region(tmp_path_factory):
         ({"building": "house"}, box(0, 200, 12, 208)),
         ({"building": "hangar"}, box(100, 190, 150, 210)),
         ({"building": "yes", "min_height": "20", "height": "50"}, box(160, 400, 190, 410)),
-        ({"building:part": "yes", "min_height": "50", "height": "52"}, box(170, 405, 173, 405.012)),
         ({"man_made": "mast", "height": "37"}, Point(300, 200)),
     )
     region.tile()
@@ -57,7 +60,6 @@ def test_an_object_out_of_place(listing, verb, kind, by):
 
 
 def test_what_is_sound_raised_on_purpose_or_someone_elses_is_no_fault(listing):
-    """That takes in a fin on a roof, too thin to keep its underside."""
     assert not faults(listing)
     (listing.parent / "lights.txt").write_text("0 0 0 200 5000 1 1 1 1 1\n")
     with listing.open("a") as file:
@@ -85,3 +87,10 @@ def test_a_missing_texture_or_list_is_named(listing):
         ("missing-file", "planks.png"),
         ("missing-file", "poles.txt"),
     ]
+
+
+def test_honolulu_a_fin_too_thin_to_keep_its_underside_need_not_reach_the_ground():
+    wall_m = np.array([(0, 0, 54), (0.3, 0.4, 54), (0.3, 0.4, 55), (0, 0, 55)])
+    wall = Ac3dModel(wall_m, np.array([0, 4]), ())
+    fin = Ac3dModel(np.concatenate([wall_m, wall_m[::-1]]), np.array([0, 4, 8]), ())
+    assert [np.isfinite(mesh_soundings(model, ModelFrame(10, 45)).foot_m).sum() for model in (wall, fin)] == [2, 0]
