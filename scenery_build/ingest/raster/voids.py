@@ -22,11 +22,15 @@ def filled(neighbourhood: list[list[Array | None]], lattice: Lattice) -> tuple[A
     """
     middle = _or_outside(neighbourhood[1][1]).copy()
     is_void = np.isnan(middle)
+    row, column = np.divmod(np.flatnonzero(is_void), BLOCK_SIDE)
+    if not len(row):
+        return middle, is_void
     # The arrays below are [line, side, void]. Most voids are small, and their ends lie in a small window.
     for margin in (_NEAR_POSTS, BLOCK_SIDE):
         window = with_margin(neighbourhood, margin)
+        window = window[row[0] : row[-1] + 2 * margin + 1, column.min() : column.max() + 2 * margin + 1].copy()
         window[[0, -1]] = window[:, [0, -1]] = OUTSIDE  # so that every run ends
-        steps, ends_m = _ends(window, is_void, margin)
+        steps, ends_m = _ends(window, row - row[0] + margin, column - column.min() + margin)
         if steps.max() < margin:
             break
     is_real = np.isfinite(ends_m)
@@ -56,11 +60,10 @@ def with_margin(neighbourhood: list[list[Array | None]], margin: int) -> Array:
     )
 
 
-def _ends(window: Array, is_void: Bools, margin: int) -> tuple[Ints, Array]:
+def _ends(window: Array, row: Ints, column: Ints) -> tuple[Ints, Array]:
     """How many posts away the nodata around each void ends, and what lies there."""
     width = window.shape[1]
-    row, column = np.divmod(np.flatnonzero(is_void), BLOCK_SIDE)
-    voids = (row + margin) * width + column + margin
+    voids = row * width + column
     strides = np.array([1, width, width + 1, width - 1])
     no_data = np.isnan(window).ravel()
     steps = np.array([_steps_to_ends(no_data, voids, stride) for stride in strides])
@@ -74,7 +77,7 @@ def _or_outside(block: Array | None) -> Array:
 def _steps_to_ends(no_data: Bools, voids: Ints, stride: int) -> tuple[Ints, Ints]:
     """How many strides back and forward the run of nodata around each void ends."""
     length = -(-len(no_data) // stride)
-    lines = np.pad(no_data, (0, length * stride - len(no_data))).reshape(length, stride).T.ravel()
+    lines = np.append(no_data, np.zeros(length * stride - len(no_data), bool)).reshape(length, stride).T.ravel()
     changes = np.flatnonzero(lines[1:] != lines[:-1])
     position = voids % stride * length + voids // stride
     run = np.searchsorted(changes, position)
