@@ -1,5 +1,6 @@
 """The record in `Build/` of what has been written for one quad, and from what."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from scenery_build.settings.quality import Quality
 
 BUILD_FOLDER = "Build"
 _VERSION = 2
+_RECORD_NAME = re.compile(r"([ew]\d\d0[ns]\d0)\.(?:json|journal)")
 
 
 class BucketEntry(msgspec.Struct, frozen=True, array_like=True):
@@ -59,8 +61,8 @@ def record_path(out: Path, quad: Quad) -> Path:
 
 def recorded_quads(out: Path) -> list[Quad]:
     """Those with a record or a journal."""
-    names = {path.stem for path in (out / BUILD_FOLDER).glob("[ew]???[ns]??.*")}
-    return sorted(map(Quad.named, names))
+    matches = (_RECORD_NAME.fullmatch(path.name) for path in (out / BUILD_FOLDER).glob("*"))
+    return sorted({Quad.named(match[1]) for match in matches if match})
 
 
 def read_record(out: Path, quad: Quad) -> QuadRecord:

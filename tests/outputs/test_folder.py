@@ -2,9 +2,12 @@
 
 import json
 
+import pytest
+
 from scenery_build.formats.stg import signed_stg
 from scenery_build.geometry.grid import Bucket
 from scenery_build.outputs.folder import QuadFolder
+from scenery_build.outputs.record import recorded_quads
 from scenery_build.outputs.writer import EncodedBucket
 from tests.support.regions import Region, contents
 
@@ -46,3 +49,29 @@ def test_the_first_releases_record_still_says_which_files_are_ours(tmp_path):
         (region.out / name).write_text(json.dumps(record))
     region.tile()
     assert contents(region.out) == contents(tmp_path / "clean")
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda ours: OWN_LINE + ours,
+        lambda ours: b"\xef\xbb\xbf" + (ours + OWN_LINE).replace(b"\n", b"\r\n"),
+        lambda _: b"# scenery-build left out my barn\n" + OWN_LINE,
+    ],
+    ids=["at the top", "saved by Notepad", "under a comment like ours"],
+)
+def test_our_old_lines_never_pass_for_the_makers_nor_theirs_for_ours(tmp_path, edit):
+    path = tmp_path / LISTING
+    (tmp_path / "Build").mkdir()
+    write(tmp_path, {LISTING: signed_stg(["OBJECT first.btg"])})
+    path.write_bytes(edit(path.read_bytes()))
+    write(tmp_path, {LISTING: signed_stg(["OBJECT second.btg"])})
+    lines = [line.split()[1] for line in path.read_text().splitlines() if not line.startswith("#")]
+    assert lines == ["second.btg", "barn.ac"]
+
+
+def test_a_copy_of_a_record_is_not_taken_for_one(tmp_path):
+    (tmp_path / "Build").mkdir()
+    for name in ("e010n40.json", "e020n40.journal", "e030n40.json.bak", "e030n40.old.json", "e011n41.json"):
+        (tmp_path / "Build" / name).touch()
+    assert [quad.name for quad in recorded_quads(tmp_path)] == ["e010n40", "e020n40"]
