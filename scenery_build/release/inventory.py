@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Container, Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -19,8 +20,8 @@ log = logging.getLogger(__name__)
 
 GROUND_FOLDERS = ("Terrain", "vpb")
 _UNPUBLISHED_FOLDERS = (BUILD_FOLDER, FOLDER, "Checksums")
-# A project file may hold a password, and a store is no use to a pilot.
-_PRIVATE_SUFFIXES = (".toml", ".gpkg", ".gpkg-wal", ".gpkg-shm")
+# A project file may hold a password, and a store is no use to a pilot. It matches their backups too.
+_PRIVATE_NAME = re.compile(r"\.(toml|gpkg)\b[^/]*$", re.IGNORECASE)
 
 
 class Inventory(NamedTuple):
@@ -53,20 +54,21 @@ def take_inventory(root: Path, area: Area | None, out: Path) -> Inventory:
     records = {quad: _whole_record(root, quad) for quad in sorted(chosen, key=lambda quad: quad.name)}
     others = [_record(root, quad) for quad in built - chosen if record_path(root, quad).exists()]
     recorded = {name for record in (*records.values(), *others) for name in record.files}
-    loose = [name for name in _loose_files(root, {quad.name for quad in built}, out.resolve()) if name not in recorded]
-    return Inventory(root, records, loose)
+    loose = _loose_files(root, {quad.name for quad in built}, out.resolve())
+    return Inventory(root, records, [name for name in loose if not (name in recorded or _is_pack(root / name, out))])
+
+
+def _is_pack(file: Path, out: Path) -> bool:
+    return file.name.endswith((".zip", ".zip.sha256")) and file.parent.resolve() == out.resolve()
 
 
 def _loose_files(root: Path, quad_names: Container[str], out: Path) -> Iterator[str]:
     for name in _names(root):
-        if name.endswith(_PRIVATE_SUFFIXES):
-            log.warning("%s is left out, as a project file or a store is not for publishing.", root / name)
-        elif (root / name).is_dir():
-            if name not in _UNPUBLISHED_FOLDERS and (root / name).resolve() != out:
-                inner = (f"{name}/{inner}" for inner in _names(root / name) if inner not in quad_names)
-                yield from (file for relative in inner for file in _files_under(root, relative))
-        elif not (root.resolve() == out and name.endswith((".zip", ".zip.sha256"))):
+        if not (root / name).is_dir():
             yield from _files_under(root, name)
+        elif name not in _UNPUBLISHED_FOLDERS and (root / name).resolve() != out:
+            inner = (f"{name}/{inner}" for inner in _names(root / name) if inner not in quad_names)
+            yield from (file for relative in inner for file in _files_under(root, relative))
 
 
 def _files_under(root: Path, relative: str) -> Iterator[str]:
@@ -80,6 +82,8 @@ def _files_under(root: Path, relative: str) -> Iterator[str]:
             raise InputError(f"{root / relative} is a link to a folder that holds it. Take it away.")
         for name in _names(root / relative):
             yield from _files_under(root, f"{relative}/{name}")
+    elif _PRIVATE_NAME.search(relative):
+        log.warning("%s is left out, as a project file or a store is not for publishing.", root / relative)
     elif (root / relative).is_file():
         yield relative
     else:

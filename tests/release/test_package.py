@@ -142,3 +142,13 @@ def test_nothing_is_written_from_a_folder_that_is_not_whole(scenery, tmp_path, d
     message = run("package", scenery, "-o", tmp_path / "out", status=1).stderr
     assert words in message and "`tile` again for e010n40" in message
     assert not (tmp_path / "out").exists()
+
+
+def test_no_copy_of_a_project_file_and_no_earlier_pack_is_packed_from_any_depth(scenery):
+    for name in ("scenery.toml~", "scenery.toml.bak", "work/Scenery.TOML", "Objects/e000n40/a.gpkg-wal", "work/a.txt"):
+        write_atomically(scenery / name, b"secret" if name != "work/a.txt" else b"public")
+    for _ in range(2):
+        run("package", scenery, "-o", scenery / "work/packs", "--name", "po")
+    packed = members(scenery / "work/packs/po.zip")
+    assert [name for name in packed if "work/" in name] == ["po/work/a.txt"]
+    assert b"secret" not in packed.values()
