@@ -19,6 +19,8 @@ from scenery_build.settings.toml import read_table
 _MARGIN_DEG = 0.02
 
 _Url = Annotated[str, msgspec.Meta(pattern=r"^https?://[^/\s]+/\S+$")]
+# Such a password would be taken for part of the host or the path, and so be shown and sent as that.
+_UNESCAPED_PASSWORD = re.compile(r"https?://[^:/]*:.*[][/?#].*@")
 
 
 class Provider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -30,6 +32,8 @@ class Provider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         for url in filter(None, (*self.urls, self.fallback_url)):
+            if _UNESCAPED_PASSWORD.match(url):
+                raise ValueError("in a password, write / ? # [ ] as %2F %3F %23 %5B %5D; in a path, write @ as %40")
             urlsplit(url)  # raises ValueError for a malformed host
             fields = set(re.findall(r"{(.*?)}", url))
             if self.tile_deg and fields != {"lat", "lon"}:

@@ -1,8 +1,10 @@
 """Addresses are worked out here, and never requested."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scenery_build.errors import SettingsError
 from scenery_build.fetch.providers import Provider, load_providers
 from scenery_build.geometry.grid import WORLD, Area, Box, Quad
 from scenery_build.model.sources import SourceKind
@@ -42,3 +44,12 @@ def test_every_bucket_of_the_area_is_covered(west, south, side):
         for lon in range(bucket.cell.west, int(bucket.cell.box.east)):
             name = bucket.cell._replace(west=lon).name.upper()
             assert name[4:] + name[:4] in found
+
+
+@pytest.mark.parametrize("password", ["se/cret", "se#cret", "se?cret", "12/cret", "se[cret]"])
+def test_a_password_that_is_not_escaped_is_refused_and_not_shown(tmp_path, password):
+    table = tmp_path / "mine.toml"
+    table.write_text(f'[mine]\nkind = "dem"\nurls = ["https://me:{password}@127.0.0.1/dem.tif"]')
+    with pytest.raises(SettingsError, match="%2F") as refusal:
+        load_providers(table)
+    assert "cret" not in str(refusal.value)
