@@ -76,7 +76,8 @@ class Ingester:
 def remove(store: Store, kind: SourceKind, what: str) -> list[str]:
     """Takes a source's name, the path that it was read from, or a file name that only one source has."""
     known = [source.name for source in store.sources() if source.kind == kind]
-    tags = {names.place_tag(path, store.address) for path in (Path(what), *Path(what).rglob("*"))}
+    paths = (Path(what), *Path(what).rglob("*")) if what else ()  # a script's unset variable is not this folder
+    tags = {names.place_tag(path, store.address) for path in paths}
     chosen = [name for name in known if name == what] or [name for name in known if names.tag_of(name) in tags]
     if not chosen:
         chosen = [name for name in known if names.file_name(name) == what]

@@ -119,3 +119,11 @@ def test_several_jobs_store_and_say_what_one_does(tmp_path, store_address, monke
             results.append((said, np.array(list(store.coverage().values())).tobytes()))
     assert results[0] == results[1]
     assert all(words in said for words in ("6.tif is damaged", "7.tif: 81 posts", "21 buildings", "21 cut-area"))
+
+
+@pytest.mark.usefixtures("patches")
+def test_removing_an_empty_name_removes_nothing(shop, monkeypatch):
+    build(shop, "a.json")
+    monkeypatch.chdir(shop.path("a.json").parent)
+    run("--db", "store.gpkg", "ingest", "remove", "patches", "", status=1)
+    assert len(shop.sources()) == 1
