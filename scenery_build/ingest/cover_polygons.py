@@ -32,7 +32,7 @@ def read_cover_polygons(
     """Water goes among the lakes and rivers, so that it is levelled. The sea is the coastline's to say."""
     for layer in layers:
         with vectors.open_vectors(file, options, layer) as source:
-            classes = _Classes(file, source.fields, options.legend)
+            classes = _RowClassifier(file, source.fields, options.legend)
             for geometry, rows in source.batches(notes, near=options.kept):
                 material, kind = np.array([classes.of(row) for row in rows], object).reshape(-1, 2).T
                 wanted = ~np.isin(material, ("", SEA_MATERIAL))
@@ -62,7 +62,7 @@ def _features(geometry: Geometries, material: Array, kind: Array, rank: Array, n
             yield Features.of(geometry[rows], layer=layer.value, key=key[rows], material=material[rows], **columns)
 
 
-class _Classes:
+class _RowClassifier:
     def __init__(self, file: InputFile, fields: list[str], legend: str | None) -> None:
         corine = [name for name in fields if _CORINE_COLUMN.fullmatch(name)]
         self._column = next(iter(corine + [name for name in _CLASS_COLUMNS if name in fields]), "")

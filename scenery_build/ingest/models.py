@@ -17,7 +17,7 @@ from scenery_build.formats.model_lists import ListedModel, stg_models, table_mod
 from scenery_build.formats.scenery_roots import OBJECTS, TERRAIN
 from scenery_build.geometry.grid import Bucket, wrapped_lon
 from scenery_build.ingest.paths import InputFile
-from scenery_build.ingest.placed_models import PlacedModel, model_features
+from scenery_build.ingest.placed_models import ModelPlacing, model_features
 from scenery_build.ingest.report import Notes
 from scenery_build.model.features import Features
 from scenery_build.runtime.files import write_atomically
@@ -52,7 +52,7 @@ def read_models(files: tuple[InputFile, ...], options: IngestOptions, notes: Not
                 verb, name = stg.STATIC, copy(path, bucket.objects_folder)
             height = (0.0, False) if options.on_ground and model.above_sea else (model.height_m, model.above_sea)
             where = wrapped_lon(model.lon), model.lat, *height, model.angles
-            placed.append(PlacedModel(verb, name, *where, bucket, root / bucket.objects_folder, (root,)))
+            placed.append(ModelPlacing(verb, name, *where, bucket, root / bucket.objects_folder, (root,)))
         yield from model_features(placed, notes)
 
 

@@ -28,7 +28,7 @@ _SMALLEST_SHARED_BUILDING_M2 = 150.0
 _MODEL_FOLDERS = (OBJECTS, "Models", "Textures", "Effects", "Shaders", "Sounds")
 
 
-class PlacedModel(NamedTuple):
+class ModelPlacing(NamedTuple):
     verb: str  # stg.STATIC or stg.SHARED
     name: str  # as an STG line gives it
     lon: float
@@ -46,13 +46,13 @@ class _Model(NamedTuple):
     outline: shapely.Geometry  # metres south and east
 
 
-def model_features(models: Iterable[PlacedModel], notes: Notes) -> Iterator[Features]:
+def model_features(models: Iterable[ModelPlacing], notes: Notes) -> Iterator[Features]:
     """A model that cannot be read is left out and noted. A shared one that is not found is left to the simulator.
 
     Each file is stored once for each quad that uses it.
     """
     stored: set[tuple[str, str]] = set()
-    placed: dict[str, tuple[PlacedModel, shapely.Geometry]] = {}
+    placed: dict[str, tuple[ModelPlacing, shapely.Geometry]] = {}
     read = lru_cache(512)(lambda path, roots: _read_model(path, roots, notes))
     for model in models:
         where = f"{model.lon:.6f} {model.lat:.6f}"
@@ -79,7 +79,7 @@ def model_features(models: Iterable[PlacedModel], notes: Notes) -> Iterator[Feat
         yield Features.of(outlines, layer=Layer.MODEL_OUTLINE.value, key=list(placed), name=paths)
 
 
-def _position(model: PlacedModel) -> shapely.Geometry:
+def _position(model: ModelPlacing) -> shapely.Geometry:
     """One that stands outside its bucket has that bucket's centre as a second point."""
     place = round(model.lon, 7), round(model.lat, 7)
     return (
@@ -87,7 +87,7 @@ def _position(model: PlacedModel) -> shapely.Geometry:
     )
 
 
-def _find(model: PlacedModel) -> Path | None:
+def _find(model: ModelPlacing) -> Path | None:
     folders = model.roots if model.verb == stg.SHARED else (model.folder,)
     found = next(filter(os.path.isfile, (normal_path(folder / model.name) for folder in folders)), None)
     if model.verb == stg.STATIC and not found:
@@ -113,7 +113,7 @@ def _path_in_ours(path: Path, roots: tuple[Path, ...]) -> str | None:
     return str(PurePosixPath(top, *parts[1:])) if top in _MODEL_FOLDERS and path.suffix != ".stg" else None
 
 
-def _covered(model: PlacedModel, outline: shapely.Geometry) -> shapely.Geometry:
+def _covered(model: ModelPlacing, outline: shapely.Geometry) -> shapely.Geometry:
     """In degrees. A shared model only stands in for a building, so it takes the place of just the one at its middle."""
     if model.verb == stg.SHARED:
         outline = outline.point_on_surface() if outline.area >= _SMALLEST_SHARED_BUILDING_M2 else shapely.Point()

@@ -13,12 +13,11 @@ from scenery_build.settings.sources import IngestOptions
 from scenery_build.store.rows import SourceContent
 
 Dataset = tuple[InputFile, ...]  # files that are read together as one source, which the first one names
-Item = SourceContent
 
 
 class SourceReader(NamedTuple):
     datasets: Callable[[list[InputFile]], list[Dataset]]
-    read: Callable[[Dataset, IngestOptions, Notes], Iterable[Item]]
+    read: Callable[[Dataset, IngestOptions, Notes], Iterable[SourceContent]]
     wanted: str  # what it looks for in a folder
     table: object = None  # the rules or legend that its result depends on
 

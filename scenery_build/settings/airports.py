@@ -8,7 +8,7 @@ import msgspec
 from scenery_build.settings.airport_sources import AirportSources
 
 
-class PlacedModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class PlacedFixture(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """One of a fixture table's models, standing on the finished ground."""
 
     model: str
@@ -22,7 +22,7 @@ class AirportSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     # Read after the shipped tables, in order; an entry replaces an earlier one of its name.
     light_tables: tuple[Path, ...] = ()
     fixture_tables: tuple[Path, ...] = ()
-    models: tuple[PlacedModel, ...] = ()
+    models: tuple[PlacedFixture, ...] = ()
     # A runway's end, such as "KHYA 15", and the system there; "" for none.
     approach_lights: dict[Annotated[str, msgspec.Meta(pattern=r"^[^a-z\s]+ \S+$")], str] = {}
     customary_taxiways: bool = True  # draw the usual lines, lights and signs where the source has none

@@ -5,7 +5,7 @@ import pytest
 from scenery_build.airports.fixtures import model_files, standalone_fixtures
 from scenery_build.errors import SettingsError
 from scenery_build.model.airport import Beacon, Navaid, NavaidKind, WaterRunway, Windsock
-from scenery_build.settings.airports import AirportSettings, PlacedModel
+from scenery_build.settings.airports import AirportSettings, PlacedFixture
 from tests.support.airfields import DEFAULTS, Site
 
 SITE = Site()
@@ -68,7 +68,7 @@ def test_a_seaplane_base_has_buoys_along_both_sides():
 
 def test_a_users_model_is_copied_animated_and_placed(tmp_path):
     settings = with_table(
-        tmp_path, RADAR + '[sites]\nvor = "radar"\nndb = ""', models=(PlacedModel("radar", 1, 2, 30, 4),)
+        tmp_path, RADAR + '[sites]\nvor = "radar"\nndb = ""', models=(PlacedFixture("radar", 1, 2, 30, 4),)
     )
     placements = standalone_fixtures(
         [Navaid(kind, "X", "", 0, 0) for kind in (NavaidKind.VOR, NavaidKind.NDB)], settings

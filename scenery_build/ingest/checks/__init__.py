@@ -8,21 +8,21 @@ from scenery_build.ingest.checks.feet import AirportsAgainstDem, DemInFeet
 from scenery_build.ingest.checks.place import PlacementCheck
 from scenery_build.ingest.checks.snapshot import StoreSnapshot
 from scenery_build.ingest.paths import InputFile
-from scenery_build.ingest.readers import Item
 from scenery_build.ingest.report import Notes
 from scenery_build.model.sources import Source, SourceKind
+from scenery_build.store.rows import SourceContent
 
 
 class _Check(Protocol):
-    def see(self, item: Item) -> None: ...
+    def see(self, item: SourceContent) -> None: ...
 
     def conclude(self) -> None:
         """Raises InputError, or adds a warning."""
 
 
 def check_items(
-    items: Iterable[Item], snapshot: StoreSnapshot, source: Source, file: InputFile, notes: Notes
-) -> Iterator[Item]:
+    items: Iterable[SourceContent], snapshot: StoreSnapshot, source: Source, file: InputFile, notes: Notes
+) -> Iterator[SourceContent]:
     """The same items. Each check keeps only a small sample of them."""
     label = str(file)
     checks: list[_Check] = []

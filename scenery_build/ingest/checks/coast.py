@@ -10,10 +10,10 @@ from scenery_build.geometry.arrays import Array, Floats, Geometries
 from scenery_build.geometry.grid import Box
 from scenery_build.ingest.checks.snapshot import StoreSnapshot, place_of
 from scenery_build.ingest.degrees import degree_of
-from scenery_build.ingest.readers import Item
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.rasters import Block
 from scenery_build.model.sources import SourceKind
+from scenery_build.store.rows import SourceContent
 
 # Above this a post is surely on land; at 0 m or below it is probably at sea.
 _DRY_M = 5.0
@@ -74,7 +74,7 @@ class LandAgainstDem:
         self._places: dict[tuple[int, int], tuple[_Posts, list[Geometries]]] = {}
         self._lookups = 0
 
-    def see(self, item: Item) -> None:
+    def see(self, item: SourceContent) -> None:
         assert isinstance(item, Features)
         degrees = degree_of(item.geometry)
         if len(self._places) < _PLACES and self._lookups < _LOOKUPS:
@@ -117,7 +117,7 @@ class DemAgainstCoast:
         self._snapshot, self._label = snapshot, label
         self._places: list[_Posts] = []
 
-    def see(self, item: Item) -> None:
+    def see(self, item: SourceContent) -> None:
         assert isinstance(item, Block)
         if len(self._places) == _PLACES or not self._snapshot.has(Layer.LAND, item.box):
             return

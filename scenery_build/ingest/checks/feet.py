@@ -8,12 +8,12 @@ import numpy as np
 
 from scenery_build.errors import InputError
 from scenery_build.ingest.checks.snapshot import StoreSnapshot, height_at, place_of
-from scenery_build.ingest.readers import Item
 from scenery_build.ingest.report import Notes
 from scenery_build.model.air_entries import AirportEntry
 from scenery_build.model.rasters import Block
 from scenery_build.model.records import AIRPORT, PlaceRecord
 from scenery_build.model.sources import Source, SourceKind
+from scenery_build.store.rows import SourceContent
 
 # A ratio means little near sea level, or with posts too far apart to show the airport's own ground.
 _MIN_HEIGHT_M = 25.0
@@ -66,7 +66,7 @@ class DemInFeet:
         self._with_dems: list[Comparison] = []
         self._suspects, self._lookups = _Suspects(notes), 0
 
-    def see(self, item: Item) -> None:
+    def see(self, item: SourceContent) -> None:
         assert isinstance(item, Block)
         if item.lattice.per_lat_degree < _MIN_PER_DEGREE:
             return
@@ -103,7 +103,7 @@ class AirportsAgainstDem:
     def __init__(self, snapshot: StoreSnapshot, notes: Notes) -> None:
         self._snapshot, self._suspects, self._lookups = snapshot, _Suspects(notes), 0
 
-    def see(self, item: Item) -> None:
+    def see(self, item: SourceContent) -> None:
         assert isinstance(item, PlaceRecord)
         lon, lat = item.lon, item.lat
         if (

@@ -5,10 +5,10 @@ import shapely
 from scenery_build.geometry.degree_grid import any_under, degrees_under
 from scenery_build.geometry.grid import Box
 from scenery_build.ingest.checks.snapshot import StoreSnapshot
-from scenery_build.ingest.readers import Item
 from scenery_build.ingest.report import Notes
 from scenery_build.model.features import Features
 from scenery_build.model.rasters import Block
+from scenery_build.store.rows import SourceContent
 
 FAR_DEG = 5
 
@@ -18,7 +18,7 @@ class PlacementCheck:
         self._snapshot, self._label, self._notes = snapshot, label, notes
         self._box: Box | None = None
 
-    def see(self, item: Item) -> None:
+    def see(self, item: SourceContent) -> None:
         if isinstance(item, Block):
             self._take(item.box)
         elif isinstance(item, Features) and not shapely.is_empty(item.geometry).all():

@@ -9,7 +9,7 @@ from scenery_build.formats import stg
 from scenery_build.formats.scenery_folders import ListedEntry, SceneryFolders
 from scenery_build.geometry.arrays import Floats
 from scenery_build.geometry.grid import Bucket, wrapped_lon
-from scenery_build.ingest.placed_models import PlacedModel
+from scenery_build.ingest.placed_models import ModelPlacing
 from scenery_build.ingest.report import Notes
 from scenery_build.model.mesh import SEA_MATERIAL
 
@@ -21,7 +21,7 @@ _OUR_MODELS = "Models/scenery-build/"
 
 def models_in(
     folders: SceneryFolders, bucket: Bucket, kept_airports: shapely.Geometry, notes: Notes
-) -> Iterator[PlacedModel]:
+) -> Iterator[ModelPlacing]:
     """Each at its height over their ground. An airport's signs and windsocks stay only with an airport that is kept."""
     chosen = []
     for listed in folders.entries(bucket):
@@ -48,7 +48,7 @@ def models_in(
         height_m = entry.height_m - under_m if was_above_sea and not above_sea else entry.height_m
         roots = tuple(dict.fromkeys((root, *folders.roots)))
         where = wrapped_lon(x), y, round(height_m, 2) + 0.0, above_sea
-        yield PlacedModel(verb, entry.name, *where, entry.angles, bucket, stg_path.parent, roots)
+        yield ModelPlacing(verb, entry.name, *where, entry.angles, bucket, stg_path.parent, roots)
 
 
 def _their_ground_m(folders: SceneryFolders, bucket: Bucket, lon: Floats, lat: Floats, model_m: Floats) -> Floats:

@@ -40,7 +40,7 @@ def read_class_raster(files: tuple[InputFile, ...], options: IngestOptions, note
         # The default must not pass for the file's own legend just because their numbers happen to be the same.
         if not stated and _disagree_on_water(legend, names):
             raise InputError(f"{label} has other classes than the legend {name}. {_legend_advice(names)}")
-        classes = _Classes(legend, dataset.nodata)
+        classes = _PixelClassifier(legend, dataset.nodata)
         quantity = Quantity(classes.converted, np.uint16(NO_CLASS), np.uint16(NO_CLASS), False, FINEST_PER_DEGREE)
         pixels = Pixels(dataset, projection_of(dataset, options, label), quantity, swap_axes=options.swap_axes)
         sampler = sampler_of(pixels)
@@ -57,7 +57,7 @@ def read_class_raster(files: tuple[InputFile, ...], options: IngestOptions, note
                 yield Block(sampler.lattice, column, row, values)
 
 
-class _Classes:
+class _PixelClassifier:
     def __init__(self, legend: Legend, no_data: float | None) -> None:
         self.unknown: set[float] = set()
         self.seen: set[float] = set()  # since the first unknown value
@@ -85,7 +85,7 @@ class _Classes:
         return values
 
 
-def _misfit(label: str, name: str, classes: _Classes, names: dict[int, str]) -> InputError:
+def _misfit(label: str, name: str, classes: _PixelClassifier, names: dict[int, str]) -> InputError:
     unknown = sorted(classes.unknown)
     values = ", ".join(f"{value:g}" for value in unknown[:_VALUES_NAMED])
     legends = {other: load_legend(other) for other in BUILT_IN}
