@@ -36,7 +36,7 @@ def stg_models(content: bytes, file: str) -> Iterator[ListedModel]:
     for line, fault in listing.bad_lines:
         raise InputError(f"{file}, line {line}: {fault}. Mend the line, or take it out.")
     for entry in listing.entries:
-        where, verb = f"{file}, line {entry.line}", entry.verb.removesuffix("_AGL")
+        where, verb = f"{file}, line {entry.line}", entry.verb.removesuffix(stg.ABOVE_GROUND)
         if verb in (stg.STATIC, stg.SHARED, stg.SIGN) and entry.position:
             yield ListedModel(
                 where, verb, entry.name, *entry.position, entry.height_m, verb == entry.verb, entry.angles

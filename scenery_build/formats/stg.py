@@ -17,8 +17,9 @@ MAX_STG_BYTES = 32 << 20
 MAX_STG_LINES = 250_000
 BASE, OBJECT, SHARED, STATIC, SIGN = "OBJECT_BASE", "OBJECT", "OBJECT_SHARED", "OBJECT_STATIC", "OBJECT_SIGN"
 BUILDING_MESH, BUILDING_LIST = "OBJECT_BUILDING_MESH_ROUGH", "BUILDING_LIST"
+ABOVE_GROUND = "_AGL"  # after a verb, whose height then counts from the ground
 PLACING_VERBS = frozenset(
-    [verb + height for verb in (SHARED, STATIC, SIGN) for height in ("", "_AGL")]
+    [verb + height for verb in (SHARED, STATIC, SIGN) for height in ("", ABOVE_GROUND)]
     + [f"OBJECT_{what}_{detail}" for what in ("BUILDING_MESH", "ROAD", "RAILWAY") for detail in ("ROUGH", "DETAILED")]
 )
 # FlightGear 2024.1 added these. A light's name is no file, and an instanced model is shared and also names a list.
@@ -32,7 +33,7 @@ _LON_FIELD: dict[str, int | None] = {
 }
 
 # A line has no quoting: white space ends a field and "#" starts a comment.
-_BREAKS_A_FIELD = re.compile(r"[\s#\x00-\x1f\x7f]")
+BREAKS_A_FIELD = re.compile(r"[\s#\x00-\x1f\x7f]")
 _LEAVES_THE_ROOT = re.compile(r"^[/\\]|^\w:|(^|[/\\])\.\.([/\\]|$)")
 _NUMBER = re.compile(rb"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 
@@ -79,8 +80,8 @@ def placing_line(placement: Placement) -> str:
     # SimGear's headings turn counter-clockwise.
     where = f"{wrapped_lon(lon):.7f} {lat:.7f} {height_m:z.2f} {round(-heading_deg, 2) % 360:.2f}"
     if sign_size:
-        return f"{SIGN} {_BREAKS_A_FIELD.sub('_', what)} {where} {sign_size}"  # "_" is a sign's space
-    if _BREAKS_A_FIELD.search(what) or _LEAVES_THE_ROOT.search(what):
+        return f"{SIGN} {BREAKS_A_FIELD.sub('_', what)} {where} {sign_size}"  # "_" is a sign's space
+    if BREAKS_A_FIELD.search(what) or _LEAVES_THE_ROOT.search(what):
         raise InputError(
             f"FlightGear cannot load the model {what!r}: its path must lie inside the scenery folder and hold "
             "no space or '#'. Rename it."

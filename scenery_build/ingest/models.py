@@ -1,7 +1,6 @@
 """A maker's own models, and FlightGear's shared ones, placed in bulk from STG files and tables."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -24,7 +23,6 @@ from scenery_build.runtime.files import write_atomically
 from scenery_build.settings.sources import IngestOptions
 
 _LIST_SUFFIXES = (".stg", ".csv", ".tsv")
-_UNFIT_FOR_STG = re.compile(r"[\s#\x00-\x1f\x7f]")
 
 
 def model_datasets(files: list[InputFile]) -> list[tuple[InputFile, ...]]:
@@ -79,7 +77,7 @@ def _own_file(model: ListedModel, listing: InputFile) -> Path | None:
     if found := next(filter(os.path.isfile, paths), None):
         return found
     is_shared = model.verb != stg.STATIC and model.name.startswith(SIMULATOR_FOLDERS)
-    if not is_shared or _UNFIT_FOR_STG.search(model.name) or ".." in model.name.split("/"):
+    if not is_shared or stg.BREAKS_A_FIELD.search(model.name) or ".." in model.name.split("/"):
         raise InputError(
             f"{model.where}: {model.name} is missing. A model's path counts from the list's folder, "
             "and that of one of FlightGear's shared models begins with Models/."
@@ -94,8 +92,8 @@ def _copy_model(model: Path, source_root: Path, root: Path, folder: str) -> str:
     copies = {path.relative_to(common): content for path, content in contents.items()}
     # No other file names the first, so that one can be renamed.
     first = model.relative_to(common)
-    first = first.with_name(_UNFIT_FOR_STG.sub("_", first.name))
-    if _UNFIT_FOR_STG.search(first.as_posix()):
+    first = first.with_name(stg.BREAKS_A_FIELD.sub("_", first.name))
+    if stg.BREAKS_A_FIELD.search(first.as_posix()):
         raise InputError(f"FlightGear cannot load {model}, as {first.parent} has a space or '#'. Rename that folder.")
     copies[first] = contents[model]
     for path, content in sorted(copies.items()):

@@ -13,7 +13,6 @@ from scenery_build.ingest.placed_models import ModelPlacing
 from scenery_build.ingest.report import Notes
 from scenery_build.model.mesh import SEA_MATERIAL
 
-_ON_GROUND = "_AGL"
 # TerraGear lists these beside an airport's pavement, and ours has its own.
 _AIRPORT_MODELS = ("Models/Airport/windsock", "Models/Airport/beacon", "Models/Airport/tower")
 _OUR_MODELS = "Models/scenery-build/"
@@ -27,7 +26,7 @@ def models_in(
     for listed in folders.entries(bucket):
         if listed.is_ground:
             continue
-        if listed.entry.verb.removesuffix(_ON_GROUND) not in (stg.STATIC, stg.SHARED, stg.SIGN):
+        if listed.entry.verb.removesuffix(stg.ABOVE_GROUND) not in (stg.STATIC, stg.SHARED, stg.SIGN):
             notes.counts["meshes and lists left out, which fit only their own ground"] += 1
         elif _is_airport_furniture(listed) and not shapely.contains_xy(kept_airports, [listed.entry.position])[0]:
             notes.counts["airport signs and fixtures left to our airports"] += 1
@@ -42,7 +41,7 @@ def models_in(
     for (root, stg_path, entry), x, y, under_m in zip(
         chosen, lon.tolist(), lat.tolist(), ground_m.tolist(), strict=True
     ):
-        verb = entry.verb.removesuffix(_ON_GROUND)
+        verb = entry.verb.removesuffix(stg.ABOVE_GROUND)
         was_above_sea = verb == entry.verb
         above_sea = was_above_sea and bool(np.isnan(under_m))
         height_m = entry.height_m - under_m if was_above_sea and not above_sea else entry.height_m
