@@ -16,6 +16,7 @@ from scenery_build.model.sources import Repair
 NAUTICAL_MILE_M = 1852.0
 MAX_LINE_CHARACTERS = 65_536
 LOWEST_FT, HIGHEST_FT = -1_500, 30_000
+END_ROW = "99"  # of apt.dat and nav.dat
 UNREADABLE = "unreadable-row"
 
 _GROUPED_DIGITS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
@@ -65,6 +66,14 @@ def _line_batches(text: IO[str], file: str) -> Iterator[list[str]]:
                 "Check that the file is airport data, and that its line ends are intact."
             )
         yield lines
+
+
+def cut_short(file: str, last_line: int) -> InputError:
+    """Return the error for an apt.dat or nav.dat that lacks its closing row."""
+    return InputError(
+        f"{file} is cut short: it ends at line {last_line} without the closing row {END_ROW}. "
+        f"Fetch it again or, if it is whole, add a last line that reads {END_ROW}."
+    )
 
 
 def number(text: str, low: float = -1e6, high: float = 1e6) -> float:

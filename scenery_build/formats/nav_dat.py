@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from scenery_build.errors import InputError
 from scenery_build.formats.air_rows import (
+    END_ROW,
     NAUTICAL_MILE_M,
     Rejections,
+    cut_short,
     designator,
     height_m,
     number,
@@ -17,7 +18,6 @@ from scenery_build.formats.air_rows import (
 from scenery_build.geometry.geodesy import FOOT_M
 from scenery_build.model.airport import Navaid, NavaidKind
 
-END_ROW = "99"
 _KINDS = {
     "2": NavaidKind.NDB,
     "3": NavaidKind.VOR,
@@ -54,10 +54,7 @@ def read_nav_dat(lines: Iterable[str], file: str, rejections: Rejections) -> Ite
         elif code.isdecimal() and len(code) in (3, 4):
             version = int(code)
     if not ended:
-        raise InputError(
-            f"{file} is cut short: it ends at line {line_number} without the closing row {END_ROW}. "
-            f"Fetch it again or, if it is whole, add a last line that reads {END_ROW}."
-        )
+        raise cut_short(file, line_number)
 
 
 def _navaid(code: str, fields: list[str], version: int) -> Navaid:

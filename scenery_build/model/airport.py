@@ -278,6 +278,9 @@ class Airport(Value, frozen=True):
         return self.name.upper().startswith("[X]") or bool(self.runways and not has_open)
 
 
+FIELD_OF_LANDING_AREA = {Runway: "runways", WaterRunway: "water_runways", Helipad: "helipads"}  # in an Airport
+
+
 class Navaid(Value, frozen=True):
     kind: NavaidKind
     ident: str  # "" for a marker

@@ -9,6 +9,7 @@ from scenery_build.formats.runway_checks import MAX_REACH_M, check_near
 from scenery_build.geometry.courses import Place, leg, midpoint
 from scenery_build.geometry.grid import turn_deg, wrapped_lon
 from scenery_build.model.airport import (
+    FIELD_OF_LANDING_AREA,
     Airport,
     AirportKind,
     Beacon,
@@ -23,7 +24,6 @@ from scenery_build.model.airport import (
     Windsock,
 )
 
-_FIELD_OF = {Runway: "runways", WaterRunway: "water_runways", Helipad: "helipads"}
 _LATITUDE_FIELDS = {"100": 9, "101": 4, "102": 2, "10": 1}
 _ALIAS_KEYS = ("icao_code", "faa_code", "local_code")
 _FREQUENCY_ROWS = {str(code + offset) for code in codes.SERVICES for offset in (0, codes.KHZ_ROW_OFFSET)}
@@ -58,7 +58,7 @@ def draft_airport(header: AptRow, rows: list[AptRow], file: str, rejections: Rej
     for row, area, middle in areas:
         try:
             check_near(centre, middle)
-            parts[_FIELD_OF[type(area)]].append(area)
+            parts[FIELD_OF_LANDING_AREA[type(area)]].append(area)
         except BadRow as error:
             reject(row, error)
 

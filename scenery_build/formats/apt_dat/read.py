@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator
 
 from scenery_build.errors import InputError
-from scenery_build.formats.air_rows import AirportFilter, BadRow, Rejections
+from scenery_build.formats.air_rows import END_ROW, AirportFilter, BadRow, Rejections, cut_short
 from scenery_build.formats.apt_dat import codes
 from scenery_build.formats.apt_dat.draft import AptRow, draft_airport, landing_place
 from scenery_build.formats.apt_dat.outlines import NODE_ROWS
 from scenery_build.model.airport import Airport
 
 MAX_ROWS_PER_AIRPORT = 500_000
-END_ROW = "99"
 _HEADER_ROWS = frozenset(map(str, codes.AIRPORT_KINDS))
 _BULK_ROWS = ("11", "12", "10", "2", "5")  # most of the file, and no header
 # The version line of FlightGear's own file says this, and so does that of a region cut from it.
@@ -76,7 +75,4 @@ def _blocks(
             if wanted and is_wanted is None and (place := landing_place(fields)):
                 is_wanted = wanted("".join(header.fields[4:5]).upper(), place)
     if header:
-        raise InputError(
-            f"{file} is cut short: it ends at line {line_number} without the closing row {END_ROW}. "
-            f"Fetch it again or, if it is whole, add a last line that reads {END_ROW}."
-        )
+        raise cut_short(file, line_number)

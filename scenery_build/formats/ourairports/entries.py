@@ -11,7 +11,12 @@ from scenery_build.formats.air_tables import Cells, TableRow
 from scenery_build.formats.ourairports.runways import landing_area
 from scenery_build.formats.radios import frequencies, transmitters
 from scenery_build.model.air_entries import AirportEntry, NavaidEntry
-from scenery_build.model.airport import Airport, AirportKind, Helipad, Origin, Runway, WaterRunway
+from scenery_build.model.airport import (
+    FIELD_OF_LANDING_AREA,
+    Airport,
+    AirportKind,
+    Origin,
+)
 
 AIRPORTS, RUNWAYS, FREQUENCIES, NAVAIDS = "airports.csv", "runways.csv", "airport-frequencies.csv", "navaids.csv"
 # The columns that tell each table from the others.
@@ -22,7 +27,6 @@ TABLES = {
     FREQUENCIES: {"AIRPORT_IDENT", "TYPE", "FREQUENCY_MHZ"},
 }
 _KINDS = {"heliport": AirportKind.HELIPORT, "seaplane_base": AirportKind.SEAPLANE_BASE}
-_FIELD_OF = {Runway: "runways", WaterRunway: "water_runways", Helipad: "helipads"}
 # The standard reach of each class of power.
 _VHF_RANGES_NM = {"LOW": 25, "MEDIUM": 40, "HIGH": 130}
 _NDB_RANGES_NM = {"LOW": 25, "MEDIUM": 50, "HIGH": 75}
@@ -56,7 +60,7 @@ def ourairports_entries(
                     raise BadRow("no-airport", "its airport is not in the table of airports")
             elif table == RUNWAYS:
                 area = landing_area(cells, airports[ident], parts[ident]["helipads"])
-                parts[ident][_FIELD_OF[type(area)]].append(area)
+                parts[ident][FIELD_OF_LANDING_AREA[type(area)]].append(area)
             else:
                 khz = round(number(cells["FREQUENCY_MHZ"] or "0", 0) * 1000)
                 parts[ident]["frequencies"] += frequencies(cells["TYPE"], cells["DESCRIPTION"], khz)
