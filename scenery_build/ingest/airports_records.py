@@ -11,16 +11,15 @@ from scenery_build.geometry.courses import Located
 from scenery_build.geometry.grid import Box, turn_deg
 from scenery_build.model.air_entries import AirportEntry, AirportPart, NavaidEntry, StockIndex
 from scenery_build.model.airport import Airport
-from scenery_build.model.records import AIRPORT, NAVAID, PlaceRecord
+from scenery_build.model.records import AIRPORT, NAVAID, NOWHERE, PlaceRecord
 
 AnyEntry: TypeAlias = AirportEntry | NavaidEntry
-_NOWHERE = Box(0.0, 0.0, 0.0, 0.0)
 
 
 def index_record(name: str, idents: Iterable[str]) -> PlaceRecord:
     """Return a record that is looked up by name, and lists the identifiers in one of FlightGear's own files."""
     document = msgspec.json.encode(StockIndex(" ".join(sorted(idents)))).decode()
-    return PlaceRecord(AIRPORT, name, "(index)", 0.0, 0.0, _NOWHERE, document)
+    return PlaceRecord(AIRPORT, name, "(index)", 0.0, 0.0, NOWHERE, document)
 
 
 def record_of(entry: AnyEntry) -> PlaceRecord:
@@ -33,7 +32,7 @@ def record_of(entry: AnyEntry) -> PlaceRecord:
     airport = entry.airport
     if airport is None:
         # Such a change says nothing of where its airport is, so it is looked up by key.
-        return PlaceRecord(AIRPORT, one_line(entry.key), "(changes)", 0.0, 0.0, _NOWHERE, document)
+        return PlaceRecord(AIRPORT, one_line(entry.key), "(changes)", 0.0, 0.0, NOWHERE, document)
     box = _box(airport, _places(airport, [piece for _, piece in entry.pieces]))
     name = "(deleted)" if entry.deleted else one_line(airport.name)
     return PlaceRecord(AIRPORT, one_line(airport.ident), name, airport.lon, airport.lat, box, document)

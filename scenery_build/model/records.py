@@ -8,6 +8,8 @@ AIRPORT = "airport"
 NAVAID = "navaid"
 # Records of one place lie within this of one another, and an airport's parts within this of its position.
 MERGE_REACH_DEG = 0.25
+# DAFIF's changes of frequency, and the indexes of FlightGear's files, have no position, and are stored here.
+NOWHERE = Box(0.0, 0.0, 0.0, 0.0)
 
 
 class PlaceRecord(NamedTuple):

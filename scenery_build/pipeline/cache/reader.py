@@ -18,7 +18,7 @@ from scenery_build.model.airport import Airport, Navaid
 from scenery_build.model.features import Features, Layer
 from scenery_build.model.inputs import Inputs, Piece, Place
 from scenery_build.model.rasters import BLOCK_SIDE, NO_CLASS, Level, Sheet, Window
-from scenery_build.model.records import AIRPORT, MERGE_REACH_DEG, NAVAID
+from scenery_build.model.records import AIRPORT, MERGE_REACH_DEG, NAVAID, NOWHERE
 from scenery_build.model.results import Stamp
 from scenery_build.model.sectors import Sector
 from scenery_build.model.sources import SourceKind, StageSummary
@@ -30,9 +30,6 @@ from scenery_build.pipeline.stages import StoredStage, stage_of
 from scenery_build.settings.airports import AirportSettings
 from scenery_build.settings.build import BuildSettings
 from scenery_build.settings.quality import Quality
-
-# DAFIF's changes of frequency, and the indexes of FlightGear's files, have no position, and are stored here.
-_NOWHERE = Box(0.0, 0.0, 0.0, 0.0)
 
 _NO_FEATURES = Features.of([])
 _LEVEL_REACH_POSTS = FEATHER_POSTS + 8
@@ -131,7 +128,7 @@ class RecordingReader:
     def merged_airports(self, box: Box, *, with_stock: bool = True) -> list[MergedAirport]:
         if not self._reading(AIRPORT, box.grown(MERGE_REACH_DEG, MERGE_REACH_DEG)):
             return []
-        self._reading(AIRPORT, _NOWHERE, apart="changes")
+        self._reading(AIRPORT, NOWHERE, apart="changes")
         return airports_around(self._worker.store, box, self.settings.airports, with_stock=with_stock)
 
     def navaids(self, box: Box) -> list[Navaid]:
@@ -143,7 +140,7 @@ class RecordingReader:
         self._reading(AIRPORT, WORLD, apart="names")
         records = (record for _, record in self._worker.store.records_named(AIRPORT, idents))
         places = [(record.ident, Box(record.lon, record.lat, record.lon, record.lat)) for record in records]
-        return [(ident, place) for ident, place in places if place != _NOWHERE]
+        return [(ident, place) for ident, place in places if place != NOWHERE]
 
     def water_squares_across(self, cell: Cell) -> int:
         if cell not in self._water_squares:
