@@ -20,6 +20,7 @@ from scenery_build.geometry.grid import Quad
 from scenery_build.model.air_entries import MergedAirport
 from scenery_build.model.airport import AirportKind, Navaid, NavaidKind
 from scenery_build.model.layout import HeightsAt
+from scenery_build.runtime.phrases import first_few
 from scenery_build.settings.airports import AirportSettings
 
 log = logging.getLogger(__name__)
@@ -79,7 +80,12 @@ def _log_sources(airports: Sequence[MergedAirport]) -> None:
         if others:
             idents[chosen, tuple(sorted(others))].append(airport.ident)
     for (chosen, passed_over), alike in sorted(idents.items()):
-        log.info("%s: the layout is that of %s, not of %s.", _some_of(alike), chosen, " or ".join(passed_over))
+        log.info(
+            "%s: the layout is that of %s, not of %s.",
+            first_few(alike, _NAMED_AIRPORTS),
+            chosen,
+            " or ".join(passed_over),
+        )
 
 
 def _records(built: QuadAirports, settings: AirportSettings) -> list[tuple[MergedAirport, SimulatorRecord]]:
@@ -102,21 +108,15 @@ def _records(built: QuadAirports, settings: AirportSettings) -> list[tuple[Merge
     if unlisted:
         log.warning(
             "The store lacks FlightGear's airports, so no record that might hide a fuller one is written for %s. %s",
-            *(_some_of(unlisted), _STOCK_REMEDY),
+            *(first_few(unlisted, _NAMED_AIRPORTS), _STOCK_REMEDY),
         )
     if kept := [ident for ident, (_, record) in records.items() if record.keeps_old_numbers]:
         log.warning(
             "The store lacks FlightGear's own navaids, so the simulator keeps its old runway numbers, and with them "
             "any ILS, at %s. %s",
-            *(_some_of(kept), _STOCK_REMEDY),
+            *(first_few(kept, _NAMED_AIRPORTS), _STOCK_REMEDY),
         )
     return [records[ident] for ident in sorted(records)]
-
-
-def _some_of(idents: Sequence[str]) -> str:
-    """Return the first few identifiers for a message, and a count of the rest."""
-    rest = f" and {len(idents) - _NAMED_AIRPORTS:,} more" if len(idents) > _NAMED_AIRPORTS else ""
-    return ", ".join(idents[:_NAMED_AIRPORTS]) + rest
 
 
 def _heights_m(places: Sequence[Located], ground_m: HeightsAt) -> list[float]:

@@ -12,6 +12,7 @@ import click
 from scenery_build.cli.context import Context, pass_context
 from scenery_build.cli.options import json_option
 from scenery_build.geometry.grid import Cell
+from scenery_build.runtime.phrases import first_few
 
 if TYPE_CHECKING:
     from scenery_build.store.summary import StoreSummary
@@ -106,8 +107,7 @@ def _upgrade_lines(summary: "StoreSummary") -> Iterator[str]:
 
 
 def _listed(names: Sequence[str]) -> str:
-    more = len(names) - _MAX_LISTED
-    return " ".join(names[:_MAX_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+    return first_few(names, _MAX_LISTED, " ")
 
 
 def _names(cells: list[Cell]) -> list[str]:

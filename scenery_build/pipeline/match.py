@@ -30,6 +30,7 @@ from scenery_build.pipeline.report import RunReport
 from scenery_build.pipeline.run import BuildRun
 from scenery_build.pipeline.scope import TileRequest
 from scenery_build.runtime.code_digest import code_digest
+from scenery_build.runtime.phrases import first_few
 from scenery_build.store import Store
 
 log = logging.getLogger(__name__)
@@ -109,15 +110,14 @@ def _warn_of_open_rim(run: BuildRun, request: TileRequest) -> None:
     ]
     if not sides:
         return
-    middles = (side.places(side.length_m / 2) for side in sides[:_LISTED_SIDES])
-    places = [f"{side.compass_name} at {lon:g} {lat:g}" for side, (lon, lat) in zip(sides, middles, strict=False)]
-    more = f" and {len(sides) - len(places):,} more" if len(sides) > len(places) else ""
+    middles = (side.places(side.length_m / 2) for side in sides)
+    places = [f"{side.compass_name} at {lon:g} {lat:g}" for side, (lon, lat) in zip(sides, middles, strict=True)]
     remedy = (
         "The matched scenery has no tile there: fetch it, by flying there with TerraSync on, and build again."
         if _stored_match(run.store)
         else "Give --match with the scenery around it, so that the two meet without a step."
     )
-    log.warning("Land ends at the rim of %s: %s%s. %s", request.out, ", ".join(places), more, remedy)
+    log.warning("Land ends at the rim of %s: %s. %s", request.out, first_few(places, _LISTED_SIDES), remedy)
 
 
 class _LandAlongSides:

@@ -16,6 +16,7 @@ from scenery_build.model.features import Layer
 from scenery_build.model.records import AIRPORT
 from scenery_build.model.sectors import Sector
 from scenery_build.model.sources import SourceKind
+from scenery_build.runtime.phrases import first_few
 from scenery_build.settings.seas import named_seas
 from scenery_build.store import Store
 
@@ -116,12 +117,11 @@ class WorkPlan:
 
     def check_elevation(self, cells: list[Cell]) -> None:
         if cells and not self._has_dem.any():
-            names = ", ".join(cell.name for cell in cells[:_LISTED_CELLS])
+            names = first_few([cell.name for cell in cells], _LISTED_CELLS)
             raise StoreError(f"{self._store} holds no DEM for the land in {names}. Run `scenery-build ingest dem`.")
         land = [cell for cell in cells if self._inland or _total(self._land, cell)]
         if bare := [cell.name for cell in land if not self.has_dem(cell)]:
-            more = f" and {len(bare) - _LISTED_CELLS:,} more" if len(bare) > _LISTED_CELLS else ""
-            log.warning("No DEM reaches %s%s; land there will not be built.", ", ".join(bare[:_LISTED_CELLS]), more)
+            log.warning("No DEM reaches %s; land there will not be built.", first_few(bare, _LISTED_CELLS))
 
     def check_space(self, out: Path, new_cells: list[Cell]) -> None:
         buildable = [cell for cell in new_cells if self.has_dem(cell)]

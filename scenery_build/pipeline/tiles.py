@@ -12,6 +12,7 @@ from scenery_build.pipeline.ownership import remove_stale_copies
 from scenery_build.pipeline.run import BuildRun
 from scenery_build.pipeline.scope import Scope, TileRequest
 from scenery_build.runtime.files import locked
+from scenery_build.runtime.phrases import first_few
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,8 @@ def tile(run: BuildRun, request: TileRequest) -> None:
         remove_stale_copies(run, request, others & recorded)
         _build(run, request, scope, own | ({cell.quad for cell in request.area.cells()} & recorded) - others, cells)
         while beside := [cell for cell in scope.widen() if cell.quad not in others]:
-            log.info("Checking the buckets beside the area, in %s, so that they still fit.", _named(beside))
+            names = first_few([cell.name for cell in beside], 1)
+            log.info("Checking the buckets beside the area, in %s, so that they still fit.", names)
             boxes = tuple(cell.box for cell in beside)
             _build(run, request, scope, {cell.quad for cell in beside}, run.plan.cells(Area(boxes=boxes)))
         scope.close()
@@ -66,7 +68,3 @@ def _groups(by_quad: dict[Quad, list[Cell]]) -> Iterator[dict[Quad, list[Cell]]]
             group = {}
     if group:
         yield group
-
-
-def _named(cells: list[Cell]) -> str:
-    return cells[0].name + (f" and {len(cells) - 1:,} more" if len(cells) > 1 else "")
