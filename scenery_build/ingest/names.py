@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 from xxhash import xxh3_64_hexdigest, xxh3_128
 
-from scenery_build.errors import InputError
 from scenery_build.ingest.paths import InputFile
+from scenery_build.runtime.files import reading
 from scenery_build.settings.sources import IngestOptions
 
 SEPARATOR = "@"
@@ -59,12 +59,9 @@ class Fingerprints:
 
 def _file_digest(path: Path) -> bytes:
     digest = xxh3_128()
-    try:
-        with path.open("rb") as stream:
-            while chunk := stream.read(2**20):
-                digest.update(chunk)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}.") from error
+    with reading(path), path.open("rb") as stream:
+        while chunk := stream.read(2**20):
+            digest.update(chunk)
     return digest.digest()
 
 

@@ -7,8 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from scenery_build.errors import InputError
-from scenery_build.runtime.files import replacing, write_atomically
+from scenery_build.runtime.files import reading, replacing, write_atomically
 
 _CHUNK_BYTES = 1 << 20
 _UNIX = 3
@@ -40,10 +39,8 @@ def write_archive(path: Path, files: Mapping[str, Path], notes: Mapping[str, str
 
 
 def _open(path: Path) -> IO[bytes]:
-    try:
+    with reading(path):
         return path.open("rb")
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}.") from error
 
 
 def _add(archive: zipfile.ZipFile, name: str, content: IO[bytes]) -> str:

@@ -14,6 +14,7 @@ from scenery_build.formats.quad.layout import FOLDER, quad_path
 from scenery_build.geometry.grid import Area, Quad
 from scenery_build.outputs.journal import Journal
 from scenery_build.outputs.record import BUILD_FOLDER, Manifest, read_manifest, record_path
+from scenery_build.runtime.files import reading
 from scenery_build.verify.listing import listed_quads
 
 log = logging.getLogger(__name__)
@@ -92,10 +93,8 @@ def _files_under(root: Path, relative: str) -> Iterator[str]:
 
 def _names(folder: Path) -> list[str]:
     """Hidden files, such as those still being written, are left out."""
-    try:
+    with reading(folder):
         return sorted(name for name in os.listdir(folder) if not name.startswith("."))  # noqa: PTH208
-    except OSError as error:
-        raise InputError(f"cannot read {folder}: {error.strerror}.") from error
 
 
 def _is_plain_path(name: str) -> bool:

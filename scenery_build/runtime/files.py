@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from scenery_build.errors import OutputError
+from scenery_build.errors import InputError, OutputError
 
 PARTIAL_SUFFIX = ".partial"
 
@@ -22,6 +22,15 @@ def user_cache_folder() -> Path:
     import platformdirs
 
     return platformdirs.user_cache_path("scenery-build", appauthor=False)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turns the system's refusals into an InputError that names the file or folder."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}.") from error
 
 
 @contextmanager
