@@ -10,7 +10,8 @@ import shapely
 from numpy.typing import ArrayLike
 
 from scenery_build.geometry.arrays import Bools, Floats, Geometries
-from scenery_build.geometry.geodesy import degree_lengths_m, lon_nearest
+from scenery_build.geometry.geodesy import degree_lengths_m
+from scenery_build.geometry.grid import wrapped_lon
 
 if TYPE_CHECKING:
     from scenery_build.geometry.courses import Located
@@ -35,7 +36,7 @@ class AirportFrame(NamedTuple):
     def metres(self, lonlat: ArrayLike) -> Floats:
         """Return (n, 2) metres east and north of the origin, the short way round the globe."""
         offset = np.asarray(lonlat, np.float64).reshape(-1, 2) - (self.lon, self.lat)
-        offset[:, 0] = lon_nearest(offset[:, 0], 0.0)
+        offset[:, 0] = wrapped_lon(offset[:, 0], 0.0)
         return offset * self.metres_per_degree
 
     def places(self, things: Iterable["Located"]) -> Floats:

@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scenery_build.geometry.arrays import Floats
-from scenery_build.geometry.grid import wrapped_lon
 
 FOOT_M = 0.3048
 SEMI_MAJOR_M = 6_378_137.0
@@ -65,11 +64,6 @@ def degree_lengths_m(lat: Floats) -> Floats:
     normal_m = SEMI_MAJOR_M / np.sqrt(squash)
     radii_m = normal_m * lon_scales(lat), normal_m * (1 - ECCENTRICITY_SQUARED) / squash
     return np.asarray(np.radians(np.stack(radii_m, axis=-1)))
-
-
-def lon_nearest(lon: Floats, beside: float | Floats) -> Floats:
-    """The same meridians, each within half a turn of `beside`."""
-    return wrapped_lon(lon, beside)
 
 
 def lon_scales(lat: ArrayLike) -> Floats:

@@ -7,8 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from scenery_build.geometry.arrays import Floats, Ints
-from scenery_build.geometry.geodesy import lon_nearest
-from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, Bucket, lon_scale
+from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, Bucket, lon_scale, wrapped_lon
 from scenery_build.geometry.thinning import kept_in_profile
 from scenery_build.mesh.snap_grid import SIDE, UNIT_M, SnapGrid
 from scenery_build.model.scene import UNITS_PER_DEGREE, ShapedGround
@@ -68,7 +67,7 @@ def facing_open_sea(grid: SnapGrid, ring: Floats, sea: Bucket, ground: ShapedGro
     Vertices stay where something stands out of the water, or where they are among the points `in_use`.
     """
     lon, lat = grid.lonlat(ring)
-    east, north = lon_nearest(lon, sea.west) - sea.west, lat - sea.south
+    east, north = wrapped_lon(lon, sea.west) - sea.west, lat - sea.south
     shared = (abs(east - sea.width_deg / 2) <= sea.width_deg / 2) & (north >= 0) & (north <= BUCKET_HEIGHT_DEG)
     is_quarter = (east % (sea.width_deg / 4) == 0) & (north % (BUCKET_HEIGHT_DEG / 4) == 0)
     is_corner = (ring % (SIDE, grid.top) == 0).all(axis=1)

@@ -8,7 +8,7 @@ import numpy as np
 from scenery_build.formats.quad.frame import TileFrame
 from scenery_build.formats.quad.parts import ground_bins
 from scenery_build.geometry.arrays import Array, Bools, Floats
-from scenery_build.geometry.geodesy import lon_nearest
+from scenery_build.geometry.grid import wrapped_lon
 from scenery_build.geometry.locator import TriangleLocator
 from scenery_build.model.mesh import BucketMesh
 
@@ -43,4 +43,4 @@ class MeshGround:
     def nearest_inside(self, lon: Floats, lat: Floats) -> tuple[Floats, Floats]:
         """The same places, with those outside the bucket moved onto its edge."""
         west, south, east, north = self.bucket.box
-        return np.clip(lon_nearest(lon, west), west, east), np.clip(lat, south, north)
+        return np.clip(wrapped_lon(lon, west), west, east), np.clip(lat, south, north)

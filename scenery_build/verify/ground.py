@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from scenery_build.geometry.arrays import Bools, Floats, Ints, offsets_of
-from scenery_build.geometry.geodesy import lon_nearest, lon_scales, to_geodetic
-from scenery_build.geometry.grid import METRES_PER_DEGREE, Bucket
+from scenery_build.geometry.geodesy import lon_scales, to_geodetic
+from scenery_build.geometry.grid import METRES_PER_DEGREE, Bucket, wrapped_lon
 from scenery_build.model.mesh import PAINT_PREFIX
 from scenery_build.verify.tile import LoadedTile, TileFile
 
@@ -47,7 +47,7 @@ class GroundTriangles:
         vertex_tile = np.repeat(np.arange(len(tiles)), np.diff(vertex_stops))
         lon, lat, height_m = to_geodetic(positions_m)
         centre_lon = np.array([bucket.centre[0] for bucket in buckets])[vertex_tile]
-        lon = lon_nearest(lon, centre_lon)
+        lon = wrapped_lon(lon, centre_lon)
         lon = np.where(np.abs(lat) > 90 - 1e-7, centre_lon, lon)  # a pole has no longitude of its own
         run_offsets = offsets_of(np.array([len(run) for run in triangles], np.int64))
         corners = np.concatenate([np.empty((0, 3), np.int64), *triangles])

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from scenery_build.geometry.arrays import Array, Floats
-from scenery_build.geometry.geodesy import along_axes, east_north_up, lon_nearest, to_ecef, to_geodetic
-from scenery_build.geometry.grid import Bucket
+from scenery_build.geometry.geodesy import along_axes, east_north_up, to_ecef, to_geodetic
+from scenery_build.geometry.grid import Bucket, wrapped_lon
 
 # About a centimetre. Closer to a pole than this, a longitude is only rounding noise.
 _AT_POLE_DEG = 90 - 1e-7
@@ -38,7 +38,7 @@ class TileFrame(NamedTuple):
     def geodetic(self, positions_m: Array) -> tuple[Floats, Floats, Floats]:
         """Longitudes stay within 180 degrees of the centre's, which is also what a pole gets."""
         lon, lat, height_m = to_geodetic(self.origin_m + np.einsum("...i,ij->...j", positions_m, self.axes))
-        lon = lon_nearest(lon, self.lon)
+        lon = wrapped_lon(lon, self.lon)
         return np.where(np.abs(lat) > _AT_POLE_DEG, self.lon, lon), lat, height_m
 
 

@@ -3,8 +3,7 @@
 import numpy as np
 
 from scenery_build.geometry.arrays import Array, Floats
-from scenery_build.geometry.geodesy import lon_nearest
-from scenery_build.geometry.grid import Box
+from scenery_build.geometry.grid import Box, wrapped_lon
 from scenery_build.ingest.raster.pixels import Pixels, apply_affine
 from scenery_build.ingest.raster.resample import resampled
 from scenery_build.model.rasters import BLOCK_SIDE, Lattice
@@ -34,7 +33,7 @@ class WarpedSampler:
         lon, lat = self._degrees(*_points_over(rows, columns, 33))
         if not len(lon):
             return None
-        lon = lon_nearest(lon, lon[0])
+        lon = wrapped_lon(lon, lon[0])
         box = Box(lon.min(), lat.min(), lon.max(), lat.max())
         # The margin holds what bulges out between the points, a pole included.
         box = box.grown(np.ptp(lon) / 16, np.ptp(lat) / 16)
