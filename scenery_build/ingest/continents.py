@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
-from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints
+from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints, rows_between
 from scenery_build.geometry.grid import Box
 from scenery_build.geometry.shapes import polygons_in
 from scenery_build.ingest.shapes import is_jump
@@ -65,7 +65,7 @@ class LargePolygon:
         counts *= np.add.reduceat(counts, firsts)[self._ring] >= 3
         if not counts.any():
             return np.empty(0, object)
-        rows = np.repeat(self._start - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+        rows = rows_between(self._start, self._start + counts)[1]
         ring_of = np.unique(np.repeat(self._ring, counts), return_inverse=True)[1]
         return _areas_in_box(shapely.linearrings(self._points[rows], indices=ring_of), shapely.box(*low, *high))
 

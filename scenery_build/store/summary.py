@@ -9,6 +9,7 @@ from scenery_build.geometry.arrays import Bools
 from scenery_build.geometry.grid import Cell
 from scenery_build.model.features import Layer
 from scenery_build.model.sources import Source, SourceKind
+from scenery_build.store.schema import RASTER_KINDS
 from scenery_build.store.store import Store
 
 # What a source that version 1 stored gains from being ingested again.
@@ -40,7 +41,7 @@ def summarise_store(store: Store) -> StoreSummary:
     return StoreSummary(
         [(source, rows[source.kind, source.name]) for source in store.sources()],
         {topic: _cells(mask) for topic, mask in present.items() if mask.any()},
-        {str(kind): _cells(present[Layer.LAND] & ~present[kind]) for kind in (SourceKind.DEM, SourceKind.LANDCOVER)},
+        {str(kind): _cells(present[Layer.LAND] & ~present[kind]) for kind in RASTER_KINDS},
     )
 
 

@@ -12,7 +12,7 @@ FINEST_LEVEL = 6
 # Tiles of this level are as tall as a bucket, and no wider than any.
 BUCKET_LEVEL = 3
 HEIGHT_STEPS, CLASS_PIXELS = 64, 256  # along a tile's side
-SEA_CLASS, LAKE_CLASS, RIVER_CLASS = 44, 41, 40
+SEA_CLASS, RIVER_CLASS = 44, 40
 
 FILE_START = bytes.fromhex("a10e916c 4545fb1a 01000000 a1000000 00000000 04000000") + b"zlib"
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from scenery_build.geometry.arrays import Bools, Floats, Ints, offsets_of, row_of_each
+from scenery_build.geometry.arrays import Bools, Floats, Ints, offsets_of, row_of_each, rows_between
 from scenery_build.ingest import shapes
 from scenery_build.ingest.osm.tags import LayerSelection
 from scenery_build.ingest.report import Notes
@@ -44,9 +44,8 @@ class WayStretches(NamedTuple):
 
     def take(self, rows: Ints) -> "WayStretches":
         """Those at these places."""
-        counts = np.diff(self.offsets)[rows]
-        offsets = offsets_of(counts)
-        places = np.repeat(self.offsets[rows] - offsets[:-1], counts) + np.arange(offsets[-1])
+        starts, stops = self.offsets[rows], self.offsets[rows + 1]
+        offsets, places = offsets_of(stops - starts), rows_between(starts, stops)[1]
         return WayStretches(self.way[rows], self.first_node[rows], offsets, self.points.take(places, axis=0))
 
     def are_rings(self) -> Bools:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from scenery_build.model.rasters import BLOCK_SIDE, Block, Lattice
 from scenery_build.model.sources import Source, SourceKind
 from scenery_build.store import Store
+from scenery_build.store.samples import is_broadcast
 
 _BUDGET_BYTES = 24 * 2**20
 _OVERHEAD_BYTES = 1_000
@@ -52,4 +53,4 @@ class BlockCache:
 
 def _size(stack: Stack) -> int:
     """A block of one value is a view of that value, and takes no room."""
-    return _OVERHEAD_BYTES + sum(block.values.nbytes for _, block in stack if any(block.values.strides))
+    return _OVERHEAD_BYTES + sum(block.values.nbytes for _, block in stack if not is_broadcast(block.values))

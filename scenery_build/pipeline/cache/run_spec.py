@@ -12,6 +12,7 @@ from scenery_build.pipeline.stages import BUCKET_STAGES, STORED_STAGES, BucketSt
 from scenery_build.runtime.code_digest import code_digest
 from scenery_build.settings.build import BuildSettings
 from scenery_build.store import Store
+from scenery_build.store.schema import RASTER_KINDS
 
 _READER = "scenery_build.pipeline.cache.reader"
 _STAGES: list[StoredStage | BucketStage] = [*STORED_STAGES.values(), *BUCKET_STAGES.values()]
@@ -39,7 +40,7 @@ class RunSpec:
             )
         extents = tuple(sorted(source.extent for source in coasts if source.extent))
         known_coast = extents if len(extents) == len(coasts) and not settings.inland else ()
-        facts = known_coast, [list(store.lattices(kind)) for kind in (SourceKind.DEM, SourceKind.LANDCOVER)]
+        facts = known_coast, [list(store.lattices(kind)) for kind in RASTER_KINDS]
         digests = {name: fingerprint(getattr(settings, name)) for name in settings.__struct_fields__}
         keys = {
             maker: fingerprint(code_digest(module, _READER), [digests[name] for name in declared], facts)

@@ -9,12 +9,12 @@ from typing import Any
 from scenery_build.errors import SceneryError, StoreChangedError
 from scenery_build.geometry.grid import Cell
 from scenery_build.model.sectors import Sector
-from scenery_build.model.sources import SourceKind
 from scenery_build.pipeline.cache.blocks import BlockCache
 from scenery_build.pipeline.cache.coverage import Coverage, StoredStamp
 from scenery_build.pipeline.cache.run_spec import RunSpec, program_digest
 from scenery_build.pipeline.plan import WorkPlan
 from scenery_build.store import open_store
+from scenery_build.store.schema import RASTER_KINDS
 
 _current = threading.local()
 
@@ -25,9 +25,11 @@ class WorkerState:
             raise SceneryError("a worker runs another version of scenery-build. Install the same one everywhere.")
         self.spec, self.pid, self.store = spec, os.getpid(), open_store(spec.address)
         self.coverage = Coverage(self.store.coverage(), spec.keys)
-        kinds, sources = (SourceKind.DEM, SourceKind.LANDCOVER), self.store.sources()
-        self.lattices = {kind: self.store.lattices(kind) for kind in kinds}
-        self.priorities = {kind: {source.priority for source in sources if source.kind == kind} for kind in kinds}
+        sources = self.store.sources()
+        self.lattices = {kind: self.store.lattices(kind) for kind in RASTER_KINDS}
+        self.priorities = {
+            kind: {source.priority for source in sources if source.kind == kind} for kind in RASTER_KINDS
+        }
         self.results: dict[str, OrderedDict[Cell | Sector, tuple[Any, StoredStamp]]] = defaultdict(OrderedDict)
         self.builder: object = None
         self.blocks = BlockCache(self.store)
