@@ -4,7 +4,7 @@ import click
 
 from scenery_build.cli.context import Context, pass_context
 from scenery_build.cli.options import area_options
-from scenery_build.cli.stage import StageOptions, running, stage_options
+from scenery_build.cli.stage import StageOptions, open_run, stage_options
 from scenery_build.cli.tile import OutputOptions, output_options, tile_and_summarise, tile_request
 from scenery_build.errors import SceneryError, SettingsError
 from scenery_build.geometry.grid import Area
@@ -31,7 +31,7 @@ def build(
     Example:
       scenery-build --config oahu.toml build
     """
-    from scenery_build.cli.verify import checked, print_report
+    from scenery_build.cli.verify import check_folder, print_report
     from scenery_build.ingest.claims import settle_project
     from scenery_build.ingest.run import Ingester
     from scenery_build.pipeline.match import drop_match
@@ -43,7 +43,7 @@ def build(
             raise SettingsError(f"{path} is missing. `scenery-build init` or `scenery-build fetch` writes one.")
         raise SettingsError(f"{path} names no source. Add a [[source]] table to it, with a `kind` and its `paths`.")
     request = tile_request(context, area, output)
-    with running(context, context.open_store(create=True), stage, output.no_objects) as run:
+    with open_run(context, context.open_store(create=True), stage, output.no_objects) as run:
         ingester, reports = Ingester(run.store, stage.jobs), []
         for source in context.project.sources:
             with run.report.timing(f"ingest {source.kind}"):
@@ -58,7 +58,7 @@ def build(
         tile_and_summarise(run, request)
         if not no_verify and run.report.counts["triangles"]:
             with run.report.timing("verify"):
-                verdict = checked(context, request.out, request.area, stage.jobs, run.store, request.match)
+                verdict = check_folder(context, request.out, request.area, stage.jobs, run.store, request.match)
             print_report(verdict)
             if not verdict.passed:
                 raise SceneryError(f"{request.out} has the faults listed above.")

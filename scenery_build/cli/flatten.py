@@ -4,7 +4,7 @@ import click
 
 from scenery_build.cli.context import Context, pass_context
 from scenery_build.cli.options import area_options
-from scenery_build.cli.stage import StageOptions, running, stage_options
+from scenery_build.cli.stage import StageOptions, open_run, stage_options
 from scenery_build.geometry.grid import Area
 
 
@@ -23,7 +23,7 @@ def flatten(context: Context, area: Area | None, stage: StageOptions) -> None:
     """
     from scenery_build.pipeline import steps
 
-    with running(context, context.open_store(), stage) as run:
+    with open_run(context, context.open_store(), stage) as run:
         area = area or context.project.area
         stamps = run.on_one_edition(lambda attempt: steps.flatten(attempt, attempt.sectors(area)))
         buckets = sum(len(stamp.summary.buckets) for stamp in stamps.values())

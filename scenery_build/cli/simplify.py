@@ -4,7 +4,7 @@ import click
 
 from scenery_build.cli.context import Context, pass_context
 from scenery_build.cli.options import area_options
-from scenery_build.cli.stage import StageOptions, running, stage_options
+from scenery_build.cli.stage import StageOptions, open_run, stage_options
 from scenery_build.geometry.grid import Area
 
 
@@ -23,7 +23,7 @@ def simplify(context: Context, area: Area | None, stage: StageOptions) -> None:
     """
     from scenery_build.pipeline import steps
 
-    with running(context, context.open_store(), stage) as run:
+    with open_run(context, context.open_store(), stage) as run:
         run.on_one_edition(lambda attempt: steps.simplify(attempt, attempt.sectors(area or context.project.area)))
         for what in ("paths", "coast", "land cover"):
             before, after = run.report.points.get(what, (0, 0))

@@ -61,7 +61,7 @@ def stage_options(command: Command) -> Command:
 
 
 @contextmanager
-def running(context: Context, store: "Store", stage: StageOptions, no_objects: bool = False) -> Iterator["BuildRun"]:
+def open_run(context: Context, store: "Store", stage: StageOptions, no_objects: bool = False) -> Iterator["BuildRun"]:
     """When the block ends: logs the repairs, writes the report, and exits 1 if anything failed."""
     from msgspec.structs import replace
 

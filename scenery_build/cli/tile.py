@@ -11,7 +11,7 @@ import click
 
 from scenery_build.cli.context import Context, pass_context
 from scenery_build.cli.options import Command, area_options, match_option
-from scenery_build.cli.stage import StageOptions, running, stage_options
+from scenery_build.cli.stage import StageOptions, open_run, stage_options
 from scenery_build.cli.verify import budget_notice
 from scenery_build.errors import SettingsError
 from scenery_build.geometry.grid import Area
@@ -83,7 +83,7 @@ def tile(context: Context, area: Area | None, output: OutputOptions, stage: Stag
       scenery-build tile --quad w160n20 --out scenery
     """
     request = tile_request(context, area, output, dry_run)
-    with running(context, context.open_store(), stage, output.no_objects) as run:
+    with open_run(context, context.open_store(), stage, output.no_objects) as run:
         tile_and_summarise(run, request)
 
 

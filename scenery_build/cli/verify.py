@@ -51,7 +51,7 @@ def verify(
     store = context.open_store() if not no_store and (folder / "Build").is_dir() and context.has_store() else None
     if not match and folder.resolve() == context.project.out.resolve():
         match = context.project.match
-    report = checked(context, folder, area, jobs, store, match)
+    report = check_folder(context, folder, area, jobs, store, match)
     if report.passed and not any(report.totals[name] for name in ("tiles", "ws3_tiles", "quad_files")):
         raise click.ClickException(f"{folder} holds no tile to check{' in that area' if area else ''}.")
     if as_json:
@@ -62,7 +62,7 @@ def verify(
         raise click.exceptions.Exit(1)
 
 
-def checked(
+def check_folder(
     context: Context,
     folder: Path,
     area: Area | None,

@@ -6,7 +6,7 @@ import numpy as np
 
 from scenery_build.formats.quad.chunks import Chunks, RowRuns
 from scenery_build.formats.quad.layout import LAYERS, UNITS_PER_DEGREE
-from scenery_build.formats.quad.lines import joined, line_name, read_lines, selected
+from scenery_build.formats.quad.lines import join_lines, line_name, read_lines, select_lines
 from scenery_build.geometry.arrays import offsets_of
 from scenery_build.geometry.grid import Box
 from scenery_build.model.mesh import Paths
@@ -27,8 +27,8 @@ def lines_in(holders: Iterable[Chunks], tag: str, layer: str, boxes: list[Box]) 
             # A line along the edge of the bounds belongs to them.
             inside = overlapping(np.add(extents, (-0.5, -0.5, 0.5, 0.5)) / UNITS_PER_DEGREE, boxes)
             for number in wanted.keys() & set(lines.names[inside].tolist()):
-                found.setdefault(wanted[number], []).append(selected(lines, inside & (lines.names == number)))
+                found.setdefault(wanted[number], []).append(select_lines(lines, inside & (lines.names == number)))
     return [
         Paths(layer, name.removeprefix(prefix), lines.rows / UNITS_PER_DEGREE, offsets_of(lines.counts))
-        for name, lines in ((name, joined(found[name])) for name in sorted(found))
+        for name, lines in ((name, join_lines(found[name])) for name in sorted(found))
     ]

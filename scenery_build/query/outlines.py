@@ -6,8 +6,8 @@ import numpy as np
 import shapely
 
 from scenery_build.formats.quad.layout import UNITS_PER_DEGREE
-from scenery_build.formats.quad.tile import Tile, unbinned
-from scenery_build.formats.quad.topology import twins, welded
+from scenery_build.formats.quad.tile import Tile, concatenate_bins
+from scenery_build.formats.quad.topology import twins, weld_vertices
 from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints, offsets_of
 from scenery_build.geometry.geodesy import lon_scales
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
@@ -41,8 +41,8 @@ def tile_outlines(tile: Tile, materials: Collection[str], level: int = 0) -> dic
     if not wanted.any():
         return {}
     positions_m = np.array(tile.positions_m)
-    triangles, material_of = unbinned(bins)
-    corners = welded(positions_m).take(triangles.ravel())
+    triangles, material_of = concatenate_bins(bins)
+    corners = weld_vertices(positions_m).take(triangles.ravel())
     twin = twins(corners, len(positions_m))
     vertices, ring_offsets, patch_offsets, patch_materials = patch_rings(
         positions_m, corners, twin, material_of, wanted

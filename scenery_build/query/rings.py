@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scenery_build.formats.quad.topology import chained, outline_edges
+from scenery_build.formats.quad.topology import chain_edges, outline_edges
 from scenery_build.geometry.arrays import Array, Bools, Ints, offsets_of, row_of_each
 from scenery_build.runtime.kernels import kernel
 
@@ -15,7 +15,7 @@ def patch_rings(
     A patch's shell comes before its holes.
     """
     edges = outline_edges(twin, materials)
-    vertices, counts, beside = chained(edges[wanted[materials[edges // 3]]], corners, twin, materials)
+    vertices, counts, beside = chain_edges(edges[wanted[materials[edges // 3]]], corners, twin, materials)
     vertices, counts, sources = _simple_rings(vertices, counts, len(positions_m))
     offsets, patches = offsets_of(counts), _patches(twin, materials, beside[sources])
 

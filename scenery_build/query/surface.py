@@ -2,7 +2,7 @@
 
 import math
 
-from scenery_build.formats.quad.tile import Tile, unbinned
+from scenery_build.formats.quad.tile import Tile, concatenate_bins
 from scenery_build.geometry.arrays import Floats, Ints
 from scenery_build.geometry.locator import TriangleLocator
 
@@ -13,7 +13,7 @@ class TileSurface:
     def __init__(self, tile: Tile) -> None:
         bins = tile.bins()
         self.materials = tuple(bins)
-        triangles, self._material_of = unbinned(bins)
+        triangles, self._material_of = concatenate_bins(bins)
         self._locator = TriangleLocator(tile.bucket, tile.positions_m, triangles, math.isqrt(len(triangles)))
 
     def at(self, lon: Floats, lat: Floats) -> tuple[Ints, Floats, Floats]:

@@ -146,7 +146,7 @@ def test_filling_is_exact_on_a_plane_across_blocks(holes):
     for top, left, height, width in holes:
         holed[top : top + height, left : left + width] = np.nan
     holed[300, 300] = np.nan
-    values, filled = voids.filled([np.hsplit(line, 3) for line in np.vsplit(holed, 3)], Lattice(3600, 3600, 0))
+    values, filled = voids.fill_voids([np.hsplit(line, 3) for line in np.vsplit(holed, 3)], Lattice(3600, 3600, 0))
     assert np.allclose(values, truth[256:512, 256:512], atol=0.01)
     assert np.array_equal(filled, np.isnan(holed[256:512, 256:512]))
 

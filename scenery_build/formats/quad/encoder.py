@@ -7,9 +7,9 @@ from scenery_build.formats.quad.chunks import NameNumbers, RowRuns, chunk, packe
 from scenery_build.formats.quad.frame import TileFrame
 from scenery_build.formats.quad.layout import NORMAL_SCALE, SAMPLES_A_SIDE
 from scenery_build.formats.quad.levels import coarser_levels
-from scenery_build.formats.quad.lines import NO_LINES, at_map_scale, joined, line_name, selected
+from scenery_build.formats.quad.lines import NO_LINES, at_map_scale, join_lines, line_name, select_lines
 from scenery_build.formats.quad.parts import light_rows, line_points, merged_bins
-from scenery_build.formats.quad.topology import chained, outline_edges, twins, welded
+from scenery_build.formats.quad.topology import chain_edges, outline_edges, twins, weld_vertices
 from scenery_build.geometry.arrays import Array, Floats, Ints
 from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, Bucket
 from scenery_build.geometry.locator import TriangleLocator
@@ -38,11 +38,11 @@ def bucket_chunks(mesh: BucketMesh) -> bytes:
     triangles = np.concatenate([bins[material] for material in ground], dtype=np.int32)
     materials = np.array([names[material] for material in ground], np.int32).repeat([len(bins[m]) for m in ground])
 
-    corners = welded(positions_m).take(triangles.ravel())
+    corners = weld_vertices(positions_m).take(triangles.ravel())
     twin = twins(corners, len(positions_m))
     lines = _shore_lines(frame, positions_m, corners, twin, materials, ground, names)
     lines += [_centre_lines(paths, names) for paths in mesh.paths]
-    full = joined(lines) if lines else NO_LINES
+    full = join_lines(lines) if lines else NO_LINES
     coarser = coarser_levels(positions_m, triangles, corners, twin, materials, layout.LEVELS - 1)
     levels = [(triangles, materials, 0.0), *coarser]
     summary = mesh.bucket.number, [len(level[0]) for level in levels], [level[2] for level in levels], mesh.error_m
@@ -107,7 +107,7 @@ def _shore_lines(
     lines = []
     for layer, wet, ashore in (("coast", sea, ~sea), ("water", water & ~sea, ~water)):
         if len(shore := edges[wet[left] & ashore[right]]):
-            vertices, counts, beside = chained(shore, corners, twin, materials)
+            vertices, counts, beside = chain_edges(shore, corners, twin, materials)
             numbers = np.array([names[line_name(layer, name)] if wet[i] else 0 for i, name in enumerate(ground)])
             lon, lat, _ = frame.geodetic(positions_m[vertices])
             lines.append(RowRuns(numbers[materials[beside]], counts, line_points(np.column_stack((lon, lat)))))
@@ -117,7 +117,7 @@ def _shore_lines(
 def _centre_lines(paths: Paths, names: NameNumbers) -> RowRuns:
     counts = np.diff(paths.offsets)
     numbers = np.full(len(counts), names[line_name(paths.layer, paths.material)])
-    return selected(RowRuns(numbers, counts, line_points(paths.lonlat)), counts >= 2)
+    return select_lines(RowRuns(numbers, counts, line_points(paths.lonlat)), counts >= 2)
 
 
 def _packed_lines(lines: RowRuns) -> bytes:

@@ -24,12 +24,12 @@ def read_lines(chunks: Chunks, tag: str) -> RowRuns:
     return lines
 
 
-def joined(parts: Sequence[RowRuns]) -> RowRuns:
+def join_lines(parts: Sequence[RowRuns]) -> RowRuns:
     """Return the lines of all the parts in order, which must number their names alike."""
     return RowRuns(*map(np.concatenate, zip(NO_LINES, *parts, strict=True)))
 
 
-def selected(lines: RowRuns, keep: Bools) -> RowRuns:
+def select_lines(lines: RowRuns, keep: Bools) -> RowRuns:
     """Return the lines for which `keep` is true."""
     return RowRuns(lines.names[keep], lines.counts[keep], lines.rows[np.repeat(keep, lines.counts)])
 
@@ -44,4 +44,4 @@ def at_map_scale(lines: RowRuns) -> RowRuns:
     shapes = shapely.simplify(shapes, tolerance, preserve_topology=False)
     counts = shapely.get_num_coordinates(shapes)
     simple = RowRuns(lines.names, counts, shapely.get_coordinates(shapes).astype(LINE_POINT.base))
-    return selected(simple, counts >= np.where(shapely.is_closed(shapes), 4, 2))
+    return select_lines(simple, counts >= np.where(shapely.is_closed(shapes), 4, 2))

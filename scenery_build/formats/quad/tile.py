@@ -145,7 +145,7 @@ def _split(chunks: Chunks, runs: RowRuns) -> list[tuple[str, Array]]:
     return [(name, runs.rows[start:stop]) for name, start, stop in zip(names, offsets, offsets[1:], strict=False)]
 
 
-def unbinned(bins: dict[str, Array]) -> tuple[Array, Ints]:
+def concatenate_bins(bins: dict[str, Array]) -> tuple[Array, Ints]:
     """The triangles of all the bins as one array, and the number of each one's bin."""
     counts = [len(triangles) for triangles in bins.values()]
     return np.concatenate(list(bins.values())), np.arange(len(bins), dtype=np.int32).repeat(counts)

@@ -12,7 +12,7 @@ _WELD_STEPS_PER_METRE = 1024
 
 
 @kernel
-def welded(positions_m: Array) -> Ints:
+def weld_vertices(positions_m: Array) -> Ints:
     """For each vertex, the first one in the same place."""
     size = 2
     while size < 2 * len(positions_m):
@@ -75,7 +75,7 @@ def outline_edges(twin: Ints, materials: Ints) -> Ints:
 
 
 @kernel
-def chained(edges: Ints, corners: Ints, twin: Ints, materials: Ints) -> tuple[Ints, Ints, Ints]:
+def chain_edges(edges: Ints, corners: Ints, twin: Ints, materials: Ints) -> tuple[Ints, Ints, Ints]:
     """Joins some outline edges into lines and closed rings, each along one patch of one material.
 
     Returns their vertices, each line's number of vertices, and a triangle on the left of each line.

@@ -10,7 +10,7 @@ import numpy as np
 
 from scenery_build.formats.quad import layout
 from scenery_build.formats.quad.chunks import Chunks, RowRuns, chunk, packed_names, packed_runs
-from scenery_build.formats.quad.lines import joined, read_lines
+from scenery_build.formats.quad.lines import join_lines, read_lines
 from scenery_build.geometry.arrays import Array
 from scenery_build.geometry.grid import Bucket, Quad
 from scenery_build.model.airport import Airport, Navaid
@@ -77,7 +77,7 @@ def _directory(buckets: list[_Gathered]) -> dict[str, bytes]:
     samples = np.frombuffer(bytearray().join(bucket.samples for bucket in buckets), layout.BUCKET_SAMPLES)
     for bucket, materials in zip(buckets, samples["material"], strict=True):
         materials[:] = renumbered[bucket.names][materials]
-    lines = joined([b.lines._replace(names=renumbered[b.names][b.lines.names]) for b in buckets if b.lines])
+    lines = join_lines([b.lines._replace(names=renumbered[b.names][b.lines.names]) for b in buckets if b.lines])
     return {
         "INDX": index.tobytes(),
         "NAME": packed_names(names),

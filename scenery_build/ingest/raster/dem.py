@@ -68,7 +68,7 @@ def read_dem(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes)
                 around = _around(blocks.without_blunders, column, row)
                 if not any(block is not None and np.isfinite(block).any() for line in around for block in line):
                     continue
-                values, filled = voids.filled(around, sampler.lattice)
+                values, filled = voids.fill_voids(around, sampler.lattice)
             known = np.isfinite(values)
             if posts := np.count_nonzero(known):
                 filled_posts = 0 if filled is None else np.count_nonzero(filled)

@@ -8,14 +8,14 @@ from scenery_build.ingest.raster.pixels import Pixels
 _MAX_WINDOW_PIXELS = 2**23
 
 
-def resampled(pixels: Pixels, x: Floats, y: Floats, averaged: int) -> Array:
+def resample(pixels: Pixels, x: Floats, y: Floats, averaged: int) -> Array:
     """At positions within the file, after squares of `averaged` pixels a side are made one."""
     left, right, top, bottom = x.min(), x.max(), y.min(), y.max()
     if (right - left) * (bottom - top) > _MAX_WINDOW_PIXELS:
         first = x < (left + right) / 2 if right - left > bottom - top else y < (top + bottom) / 2
         values = np.full(len(x), pixels.quantity.no_data)
         for half in (first, ~first):
-            values[half] = resampled(pixels, x[half], y[half], averaged)
+            values[half] = resample(pixels, x[half], y[half], averaged)
         return values
     rows, columns = _span(top, bottom, pixels.rows, averaged), _span(left, right, pixels.columns, averaged)
     window = pixels.read(rows, columns)

@@ -13,7 +13,7 @@ _NEAR_POSTS = 48
 OUTSIDE = np.float32(np.inf)
 
 
-def filled(neighbourhood: list[list[Array | None]], lattice: Lattice) -> tuple[Array, Bools]:
+def fill_voids(neighbourhood: list[list[Array | None]], lattice: Lattice) -> tuple[Array, Bools]:
     """The middle of three by three blocks with its voids filled, and which posts those are.
 
     NaN is nodata, and OUTSIDE lies beyond the file. A post is interpolated along each row, column and diagonal that

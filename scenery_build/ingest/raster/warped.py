@@ -5,7 +5,7 @@ import numpy as np
 from scenery_build.geometry.arrays import Array, Floats
 from scenery_build.geometry.grid import Box, wrapped_lon
 from scenery_build.ingest.raster.pixels import Pixels, apply_affine
-from scenery_build.ingest.raster.resample import resampled
+from scenery_build.ingest.raster.resample import resample
 from scenery_build.model.rasters import BLOCK_SIDE, Lattice
 
 PER_DEGREE = (12, 60, 120, 240, 1200, 3600, 10800)
@@ -51,9 +51,9 @@ class WarpedSampler:
         if not inside.any():
             return None
         if inside.all():
-            return resampled(pixels, x.ravel(), y.ravel(), self._averaged).reshape(inside.shape)
+            return resample(pixels, x.ravel(), y.ravel(), self._averaged).reshape(inside.shape)
         block = np.full(inside.shape, pixels.quantity.outside)
-        block[inside] = resampled(pixels, x[inside], y[inside], self._averaged)
+        block[inside] = resample(pixels, x[inside], y[inside], self._averaged)
         return block
 
     def _block_positions(self, column: int, row: int) -> tuple[Floats, Floats]:
