@@ -20,6 +20,7 @@ class Context:
 
     @cached_property
     def project(self) -> "Project":
+        """The project file, or the defaults if there is none. Raises SettingsError."""
         from scenery_build.settings import load_project
 
         return load_project(self.config)

@@ -40,6 +40,7 @@ def _bounds(_context: click.Context, _option: click.Parameter, sides: tuple[floa
 
 
 def bounds_option(help_text: str) -> Callable[[Command], Command]:
+    """Adds --bounds, whose value is a tuple of one checked box, or of none."""
     return click.option("--bounds", nargs=4, type=float, metavar="W S E N", callback=_bounds, help=help_text)
 
 

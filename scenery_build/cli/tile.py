@@ -107,6 +107,7 @@ def tile_request(context: Context, area: Area | None, output: OutputOptions, dry
 
 
 def tile_and_summarise(run: "BuildRun", request: "TileRequest") -> None:
+    """Builds the request, and prints what was built or, in a dry run, what would be."""
     from scenery_build.pipeline.match import tile_over_other_scenery
 
     tile_over_other_scenery(run, request)

@@ -83,6 +83,7 @@ def check_folder(
 
 
 def budget_notice(bucket: int, omissions: Sequence[str]) -> str:
+    """The sentence that tells what a bucket gave up to its triangle budget."""
     return f"Bucket {bucket} met its triangle budget: {'; '.join(omissions)}. Raise `max_triangles` to keep it all."
 
 

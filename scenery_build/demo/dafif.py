@@ -22,6 +22,7 @@ Row = dict[str, str]
 
 
 def write_dafif(folder: Path) -> None:
+    """The tables of the airport, its runway, radios and ILS, and the VOR, in DAFIF's own folders."""
     tables = {
         "ARPT/ARPT.TXT": [_airport()],
         "ARPT/RWY.TXT": [_runway()],

@@ -38,10 +38,12 @@ _BROADLEAF, _CONIFER, _SCRUB, _GRASS, _PASTURE, _CROP, _MARSH = 41, 42, 52, 71, 
 
 
 def in_degrees(points_m: Floats) -> Floats:
+    """Longitudes and latitudes, along the last axis."""
     return np.asarray(CENTRE_DEG + points_m / METRES_PER_DEGREE)
 
 
 def in_metres(lon: Floats, lat: Floats) -> Floats:
+    """Metres east and north, as a last axis of 2."""
     return np.asarray((np.stack([lon, lat], axis=-1) - CENTRE_DEG) * METRES_PER_DEGREE)
 
 
@@ -59,18 +61,22 @@ def loop(centre: Floats, radii_m: Floats | float, share: float = 1.0, *, roughne
 
 
 def coast_loop(share: float, roughness: int) -> Floats:
+    """The main island's outline, at a share of its size."""
     return loop(np.zeros(2), _RADII_M, share, roughness=roughness)
 
 
 def land() -> list[shapely.Polygon]:
+    """The main island, and then the islet."""
     return [shapely.Polygon(coast_loop(1, 40)), shapely.Polygon(loop(ISLET, _ISLET_RADIUS_M, roughness=8))]
 
 
 def lake() -> shapely.Polygon:
+    """Its shore."""
     return shapely.Polygon(loop(LAKE, _LAKE_RADII_M, roughness=8))
 
 
 def river() -> shapely.LineString:
+    """Its centre line, from just inside the lake to just past the coast."""
     y = np.arange(LAKE[1], -HALF_SIDE_M, -40)
     return shapely.LineString(np.c_[river_x(y), y]).intersection(land()[0].buffer(20)).difference(lake().buffer(-20))
 
@@ -100,6 +106,7 @@ class Terrain:
         self._from_river_m = np.hypot(self._x - river_x(self._y), np.maximum(self._y - LAKE[1], 0))
 
     def heights_m(self, points_m: Floats) -> Floats:
+        """Above the sea, at each of (n, 2) points."""
         cell, along = np.divmod((points_m + HALF_SIDE_M) / _STEP_M, 1)
         column, row = np.clip(cell.astype(int), 0, len(_AXIS_M) - 2).T
         east, north = along.T
@@ -108,6 +115,7 @@ class Terrain:
         return np.asarray(south_m * (1 - north) + north_m * north)
 
     def classes(self, points_m: Floats) -> Array:
+        """NLCD's class at each of (n, 2) points."""
         column, row = np.clip(np.rint((points_m + HALF_SIDE_M) / _STEP_M).astype(int), 0, len(_AXIS_M) - 1).T
         return np.asarray(self._classes[row, column])
 

@@ -35,6 +35,7 @@ def write_hgt(path: Path, terrain: island.Terrain) -> None:
 
 
 def write_land_cover(path: Path, terrain: island.Terrain) -> None:
+    """A GeoTIFF with NLCD's classes, pixels and projection."""
     to_albers = Transformer.from_crs("EPSG:4326", _NLCD_CRS, always_xy=True)
     middle_x, middle_y = np.round(np.array(to_albers.transform(*island.CENTRE_DEG)) / _NLCD_PIXEL_M) * _NLCD_PIXEL_M
     side = 2 * (island.HALF_SIDE_M // _NLCD_PIXEL_M)
@@ -51,6 +52,7 @@ def write_land_cover(path: Path, terrain: island.Terrain) -> None:
 
 
 def write_land(path: Path) -> None:
+    """A shapefile like OpenStreetMap's land polygons."""
     schema = {"geometry": "Polygon", "properties": {"FID": "int"}}
     with fiona.open(path, "w", "ESRI Shapefile", schema, "EPSG:4326", DBF_DATE_LAST_UPDATE="2000-01-01") as shapes:
         for number, polygon in enumerate(shapely.transform(island.land(), island.in_degrees)):

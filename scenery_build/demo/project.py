@@ -61,6 +61,7 @@ def write_demo(folder: Path) -> Path:
 
 
 def flight_command(folder: Path) -> str:
+    """The shell command that starts FlightGear on the island's runway."""
     scenery = folder.absolute() / Project().out
     options = [f"--fg-scenery={scenery}", f"--airport={dafif.ICAO}", f"--runway={dafif.RUNWAY}"]
     return shlex.join(["fgfs", *options, "--disable-terrasync", "--timeofday=noon"])

@@ -32,12 +32,14 @@ class CachedDownload:
 
     @property
     def note(self) -> DownloadState:
+        """What was last remembered; a blank state if that is missing or damaged."""
         try:
             return msgspec.json.decode(self._note_path.read_bytes(), type=DownloadState)
         except (FileNotFoundError, msgspec.DecodeError):
             return DownloadState()
 
     def remember(self, note: DownloadState) -> None:
+        """Replaces `note`."""
         write_atomically(self._note_path, msgspec.json.encode(note))
 
 

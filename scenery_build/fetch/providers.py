@@ -55,6 +55,7 @@ class Provider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def load_providers(path: Path | None) -> dict[str, Provider]:
+    """By name: the user's table, or else the shipped one. Raises SettingsError."""
     return read_table(path or shipped("configs/fetch.toml"), dict[str, Provider])
 
 

@@ -57,6 +57,7 @@ class GroundFaces(NamedTuple):
 
     @classmethod
     def of(cls, btg: Btg) -> "GroundFaces":
+        """Those of one file."""
         surfaces = [surface for surface in btg.surfaces if not surface.material.startswith(PAINT_PREFIX)]
         names = np.array([surface.material for surface in surfaces], object)
         return cls(

@@ -28,10 +28,12 @@ class ListedEntry(NamedTuple):
 
     @property
     def is_in_terrain(self) -> bool:
+        """Whether it is listed under Terrain/, and not under Objects/."""
         return self.stg_path.is_relative_to(self.root / TERRAIN)
 
     @property
     def btg_path(self) -> Path:
+        """The file that it names if that exists, and else its gzipped form."""
         path = self.stg_path.parent / self.entry.name
         return path if os.path.isfile(path) else Path(f"{path}.gz")  # noqa: PTH113 - a name may be too long for pathlib
 
@@ -50,6 +52,7 @@ class SceneryFolders:
         return any((root / cell_folder(TERRAIN, cell)).is_dir() for root in self.roots)
 
     def has_tile(self, bucket: Bucket) -> bool:
+        """Whether any has a base tile for the bucket."""
         return any(listed.entry.verb == stg.BASE for listed in self.entries(bucket))
 
     def airports(self, bucket: Bucket) -> list[ListedEntry]:

@@ -26,6 +26,7 @@ class Leg(NamedTuple):
 
 
 def leg(start: Located, end: Located) -> Leg:
+    """The true course and the metres from one place to another, on the ellipsoid."""
     course_deg, _, length_m = _WGS84.inv(start.lon, start.lat, end.lon, end.lat)
     return Leg(course_deg % 360, length_m)
 
@@ -37,6 +38,7 @@ def moved(start: Located, course_deg: float, distance_m: float) -> Place:
 
 
 def midpoint(start: Located, end: Located) -> Place:
+    """The place halfway along the shortest way between two others."""
     course_deg, length_m = leg(start, end)
     return moved(start, course_deg, length_m / 2)
 

@@ -26,6 +26,7 @@ class SharedSide(NamedTuple):
 
     @property
     def is_parallel(self) -> bool:
+        """Whether it runs east, along a parallel of latitude."""
         return self.box.south == self.box.north
 
     @property
@@ -35,6 +36,7 @@ class SharedSide(NamedTuple):
 
     @property
     def length_m(self) -> float:
+        """At sea level, on a sphere."""
         west, south, east, north = self.box
         return ((east - west) * lon_scale(south) + north - south) * METRES_PER_DEGREE
 

@@ -36,7 +36,8 @@ class Inputs(Hashable, Protocol):
     @property
     def inland(self) -> bool: ...
 
-    def features(self, layers: Sequence[Layer], box: Box) -> Features: ...
+    def features(self, layers: Sequence[Layer], box: Box) -> Features:
+        """Those whose bounding boxes meet the box, by layer and key."""
 
     def may_have(self, layers: Sequence[Layer], box: Box) -> bool:
         """Whether any has a feature in the whole degrees under the box. It asks nothing of the store."""
@@ -59,7 +60,8 @@ class Inputs(Hashable, Protocol):
     def merged_airports(self, box: Box) -> list[MergedAirport]:
         """The same airports, each with its sources and with what FlightGear itself has of it."""
 
-    def navaids(self, box: Box) -> list[Navaid]: ...
+    def navaids(self, box: Box) -> list[Navaid]:
+        """Those in the box, with their sources merged."""
 
     def airport_positions(self, idents: Collection[str]) -> list[tuple[str, Box]]:
         """Each record with one of these identifiers, anywhere in the world, and its position as a box."""
@@ -67,7 +69,8 @@ class Inputs(Hashable, Protocol):
     def water_squares_across(self, cell: Cell) -> int:
         """Into how many rows and columns the cell is cut for its inland water: more, the more of that it holds."""
 
-    def sector_of(self, bucket: Bucket) -> Sector: ...
+    def sector_of(self, bucket: Bucket) -> Sector:
+        """The one that holds the bucket."""
 
     def piece(self, make: Callable[["Inputs", Place], Piece], place: Place) -> Piece:
         """What `make` gives there: from the store if that is up to date, else made now and stored."""

@@ -23,6 +23,7 @@ class Join(NamedTuple):
 
     @property
     def side(self) -> SharedSide:
+        """As our bucket sees it."""
         return SharedSide.between(self.ours, self.theirs)
 
     @property
@@ -31,10 +32,12 @@ class Join(NamedTuple):
         return self.side.along_m(self.vertices[:, 0], self.vertices[:, 1])
 
     def encode(self) -> bytes:
+        """The JSON that the store keeps."""
         return msgspec.json.encode([self.ours.number, self.theirs.number, self.vertices.tolist(), self.materials])
 
     @classmethod
     def decode(cls, content: bytes) -> "Join":
+        """The inverse of `encode`."""
         ours, theirs, vertices, materials = msgspec.json.decode(content)
         return cls(Bucket.from_index(ours), Bucket.from_index(theirs), np.array(vertices), materials)
 

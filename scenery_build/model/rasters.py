@@ -27,6 +27,7 @@ class Lattice(NamedTuple):
 
     @property
     def samples_per_square_degree(self) -> int:
+        """Its density, by which the finer of two is told."""
         return self.per_lon_degree * self.per_lat_degree
 
     def box(self, column: int, row: int, columns: int, rows: int) -> Box:
@@ -56,6 +57,7 @@ class Block:
 
     @property
     def box(self) -> Box:
+        """The outline of its pixels, in degrees."""
         return self.lattice.box(self.column, self.row, BLOCK_SIDE, BLOCK_SIDE)
 
 
@@ -89,22 +91,27 @@ class Window(NamedTuple):
         return cls(lattice, west, south, east - west + 2, north - south + 2)
 
     def grown(self, samples: int) -> "Window":
+        """With this many more samples on each side."""
         lattice, column, row, columns, rows = self
         return Window(lattice, column - samples, row - samples, columns + 2 * samples, rows + 2 * samples)
 
     @property
     def box(self) -> Box:
+        """The outline of its pixels, in degrees."""
         return self.lattice.box(*self[1:])
 
     @property
     def lons(self) -> Array:
+        """The longitude of each column, which is not wrapped."""
         return (np.arange(self.column, self.column + self.columns) + self.lattice.offset) / self.lattice.per_lon_degree
 
     @property
     def lats(self) -> Array:
+        """The latitude of each row, from the south."""
         return (np.arange(self.row, self.row + self.rows) + self.lattice.offset) / self.lattice.per_lat_degree
 
     def shifted(self, columns: int) -> "Window":
+        """The same window, this many columns to the east."""
         return self._replace(column=self.column + columns)
 
     def blocks(self) -> Iterator[tuple["Window", int]]:
@@ -118,6 +125,7 @@ class Window(NamedTuple):
                     yield Window(self.lattice, first, row, columns, BLOCK_SIDE), shift
 
     def paste(self, values: Array, other: "Window", other_values: Array) -> None:
+        """Copies another window's values into this one's, where the two overlap."""
         values[self.overlap(other)] = other_values[other.overlap(self)]
 
     def overlap(self, other: "Window") -> tuple[slice, slice]:

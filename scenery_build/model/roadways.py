@@ -47,4 +47,5 @@ class LampSites(NamedTuple):
     is_mapped: Bools = np.empty(0, bool)  # the road is tagged as lit; else it has lamps only in a town
 
     def within(self, box: Box) -> "LampSites":
+        """Those that stand in the box."""
         return rows_of(self, is_within(self.lonlat, box))

@@ -71,7 +71,8 @@ class ShapedGround(Protocol):
     def extent(self, lattice: Lattice) -> Box:
         """Where that lattice has anything to say."""
 
-    def at(self, lon: Floats, lat: Floats) -> Heights: ...
+    def at(self, lon: Floats, lat: Floats) -> Heights:
+        """The ground at these places, which are in degrees."""
 
     def natural_m(self, lon: Floats, lat: Floats) -> Floats:
         """The DEM alone."""

@@ -18,6 +18,7 @@ class FileSet(msgspec.Struct, frozen=True, array_like=True):
 
     @classmethod
     def of_contents(cls, fingerprint: str, files: Mapping[str, bytes]) -> "FileSet":
+        """For files that have just been written, given by path."""
         return cls._of_chunks(fingerprint, tuple(files), files.values())
 
     @classmethod
@@ -47,6 +48,7 @@ class FileChecker:
         self.has_read_files = False
 
     def is_whole(self, files: FileSet) -> bool:
+        """Whether they are all there, as they were written."""
         try:
             size_bytes, touched = 0, False
             for path in files.paths:

@@ -49,6 +49,7 @@ class QuadFolder:
                 del entry.written[name]
 
     def damaged_buckets(self) -> list[int]:
+        """The numbers of those whose output from any writer is in doubt."""
         entries = self.record.buckets.items()
         return [number for number, entry in entries if not all(files.fingerprint for files in entry.written.values())]
 
@@ -82,6 +83,7 @@ class QuadFolder:
         return written_bytes
 
     def remove_bucket(self, bucket: int) -> None:
+        """Deletes its files, but for a maker's own lines, and takes it out of the record."""
         written = self.record.buckets[bucket].written
         self._change(RecordChange({bucket: BucketEntry({name: files.in_doubt() for name, files in written.items()})}))
         # Backward, so that an STG file goes before the files that it names.
@@ -89,14 +91,17 @@ class QuadFolder:
         self._change(RecordChange({bucket: None}))
 
     def has_part(self, writer: str, bucket: int) -> bool:
+        """Whether `part` has anything for that writer and bucket."""
         return self._journal.holds_part(writer, bucket) or Bucket.from_index(bucket) in self._stored_parts(writer)
 
     def part(self, writer: str, bucket: Bucket) -> bytes | memoryview:
+        """A bucket's share of a writer's product: from the journal, or else from the product as it stands."""
         if self._journal.holds_part(writer, bucket.number):
             return self._journal.part(writer, bucket.number)
         return self._stored_parts(writer)[bucket]
 
     def write_product(self, name: str, files: Mapping[str, FileContent], fingerprint: str, stamp: Stamp) -> None:
+        """Writes its files, given by path, and deletes those that it no longer has. A maker's own are left alone."""
         doubted = self.record.products.get(name, ProductEntry(FileSet())).files.in_doubt(files)
         self._change(RecordChange(products={name: ProductEntry(doubted)}))
         for path, content in files.items():
@@ -112,6 +117,7 @@ class QuadFolder:
         self._change(RecordChange(products={name: entry}))
 
     def remove_product(self, name: str) -> None:
+        """Deletes the files that no other product shares, and takes it out of the record."""
         files = self.record.products[name].files
         self._change(RecordChange(products={name: ProductEntry(files.in_doubt())}))
         self._delete_unshared(name, {*files.paths})

@@ -40,6 +40,7 @@ class Journal:
             self._apply(record, msgspec.msgpack.decode(content, type=RecordChange), len(content))
 
     def add(self, record: QuadRecord, change: RecordChange) -> None:
+        """Appends a change, and applies it to the record."""
         content = msgspec.msgpack.encode(change)
         with writing(self.path):
             if not self._stream:
@@ -57,9 +58,11 @@ class Journal:
         self.path.unlink(missing_ok=True)
 
     def holds_part(self, writer: str, bucket: int) -> bool:
+        """Whether `part` has anything for that writer and bucket."""
         return (writer, bucket) in self._part_offsets
 
     def part(self, writer: str, bucket: int) -> bytes:
+        """The latest share of that writer's product that was added for the bucket."""
         return msgspec.msgpack.decode(self._read(self._part_offsets[writer, bucket]), type=RecordChange).parts[writer]
 
     def _read(self, offset: int) -> bytes:

@@ -16,6 +16,7 @@ def surroundings(quad: Quad) -> Box:
 
 
 def lies_in(quad: Quad, place: Airport | Navaid) -> bool:
+    """Whether its position is in one of the quad's buckets."""
     return Bucket.at(place.lon, place.lat).cell.quad == quad
 
 

@@ -56,6 +56,7 @@ class Manifest(msgspec.Struct):
 
 
 def record_path(out: Path, quad: Quad) -> Path:
+    """Where a quad's record lies in the scenery folder `out`."""
     return out / BUILD_FOLDER / f"{quad.name}.json"
 
 

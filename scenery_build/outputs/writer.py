@@ -63,6 +63,7 @@ class OutputWriter:
         return {}
 
     def products(self, contents: QuadContents) -> Iterable[Product]:
+        """All that the quad is to have. One that it had, and that is not among them, is removed."""
         return ()
 
 

@@ -30,6 +30,7 @@ class SectorBuilder:
         return BUCKET_STAGES[stage].module.gather(self.readers[stage], bucket)
 
     def build(self, request: BucketRequest, names: tuple[str, ...], dry_run: bool) -> BucketResult:
+        """The output of those of the named writers whose fingerprints differ from what is on disk."""
         writers = _writers(names)
         bucket = Bucket.from_index(request.bucket)
         self._require_known_coast(bucket)

@@ -37,6 +37,7 @@ class QuadGroup:
         self._changes: dict[Sector, list[str]] = {}
 
     def build(self) -> None:
+        """Does it all. What fails is listed in the run's report."""
         entries = self._sector_entries()
         with self._report.timing("tile"):
             for quad, folder in list(self._folders.items()):

@@ -17,6 +17,7 @@ class StageRequest(NamedTuple):
 
     @property
     def cell(self) -> Cell:
+        """The one that its place is, or lies in."""
         return self.place.cell if isinstance(self.place, Sector) else self.place
 
 

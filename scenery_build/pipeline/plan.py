@@ -97,6 +97,7 @@ class WorkPlan:
         return found
 
     def has_dem(self, cell: Cell) -> bool:
+        """Whether any DEM reaches into the cell."""
         return bool(_total(self._has_dem, cell))
 
     def work(self, cell: Cell) -> int:
@@ -116,6 +117,7 @@ class WorkPlan:
         return own
 
     def check_elevation(self, cells: list[Cell]) -> None:
+        """Raises StoreError if the store has no DEM at all, and warns of the cells with land that none reaches."""
         if cells and not self._has_dem.any():
             names = first_few([cell.name for cell in cells], _LISTED_CELLS)
             raise StoreError(f"{self._store} holds no DEM for the land in {names}. Run `scenery-build ingest dem`.")
@@ -124,6 +126,7 @@ class WorkPlan:
             log.warning("No DEM reaches %s; land there will not be built.", first_few(bare, _LISTED_CELLS))
 
     def check_space(self, out: Path, new_cells: list[Cell]) -> None:
+        """Raises OutputError if these cells, which the folder does not hold yet, surely cannot fit on its disk."""
         buildable = [cell for cell in new_cells if self.has_dem(cell)]
         needed = sum(
             _bucket_count(cell) // 2 * _BYTES_PER_BARE_BUCKET + _total(self._vertices, cell) * _BYTES_PER_VERTEX

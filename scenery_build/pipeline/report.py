@@ -36,6 +36,7 @@ class RunReport:
 
     @contextmanager
     def timing(self, stage: str) -> Iterator[None]:
+        """Adds the block's wall time to that stage's seconds."""
         start = time.perf_counter()
         try:
             yield
@@ -59,6 +60,7 @@ class RunReport:
             self.points[what] = so_far[0] + before, so_far[1] + after
 
     def add_bucket(self, bucket: int, summary: BucketSummary, error_bound_m: float, *, is_new: bool) -> None:
+        """Counts what a stage made of one bucket. `is_new` says that this run built it."""
         if is_new:
             self._is_new |= dict.fromkeys(self._waiting.pop(bucket, ()), True)
         self.counts["triangles"] += summary.triangles
@@ -76,6 +78,7 @@ class RunReport:
         return [repair for repair in self.repairs if self._is_new[repair]]
 
     def as_json(self) -> dict[str, object]:
+        """What `--report` writes."""
         return {
             "succeeded": not (self.failures or self.errors),
             "quads": self.quads,

@@ -55,6 +55,7 @@ class BuildRun:
 
     @cached_property
     def spec(self) -> RunSpec:
+        """The run as this process sees it. Raises StoreError if land cannot be told from sea."""
         return RunSpec.of(self.store, self.settings)
 
     @cached_property
@@ -68,18 +69,22 @@ class BuildRun:
 
     @cached_property
     def plan(self) -> WorkPlan:
+        """Where the store has anything to build, and how much."""
         return WorkPlan(self.store, self.settings.inland)
 
     @cached_property
     def coverage(self) -> Coverage:
+        """Tells which stamps still hold."""
         return Coverage(self.store.coverage(), self.spec.keys)
 
     @cached_property
     def editions(self) -> Editions:
+        """Tells this store's quads from another's."""
         return Editions(self.store, self.coverage)
 
     @cached_property
     def credits(self) -> list[str]:
+        """Of all the store's sources, sorted, and each once."""
         return sorted({source.credit for source in self.store.sources() if source.credit})
 
     def sectors(self, area: Area | None) -> list[Sector]:

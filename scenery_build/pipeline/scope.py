@@ -45,6 +45,7 @@ class Scope:
         return bucket.cell in self._round and bucket.number in recorded and not self._request.area.holds(bucket)
 
     def covers_whole(self, cell: Cell) -> bool:
+        """Whether this round covers every bucket of the cell."""
         return not self.is_widened and self._request.area.holds_whole(cell)
 
     def before_changing(self, bucket: Bucket) -> None:
@@ -69,6 +70,7 @@ class Scope:
         return sorted(self._round)
 
     def close(self) -> None:
+        """Call it once the last round is done, so that the next run has nothing left over."""
         if not self._request.dry_run:
             with writing(self._path):
                 self._path.unlink(missing_ok=True)

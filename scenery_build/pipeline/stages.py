@@ -19,10 +19,12 @@ class StoredStage(NamedTuple):
 
     @property
     def module_name(self) -> str:
+        """In full."""
         return f"scenery_build.{self.function_path.partition(':')[0]}"
 
     @property
     def function(self) -> Callable[..., Any]:
+        """Imports it at the first call."""
         found: Callable[..., Any] = getattr(_imported(self.module_name), self.function_path.partition(":")[2])
         return found
 
@@ -41,10 +43,12 @@ class BucketStage(NamedTuple):
 
     @property
     def module_name(self) -> str:
+        """In full."""
         return f"scenery_build.{self.module_path}"
 
     @property
     def module(self) -> ModuleType:
+        """Imports it at the first call."""
         return _imported(self.module_name)
 
 

@@ -58,6 +58,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
+    """The file appears whole or not at all, and its folder is made if need be. Raises OutputError."""
     with replacing(path) as partial:
         partial.write_bytes(content)
 

@@ -33,6 +33,7 @@ class ProcessPool:
         self._threads, self._broken = ThreadPoolExecutor(jobs), False
 
     def submit(self, function: Callable[[Any], Any], task: Any, /) -> Future[Any]:
+        """The future of `function(task)`. Raises NotStartedError once a process has died."""
         if self._broken:
             raise NotStartedError
         return self._threads.submit(self._call, function, task)

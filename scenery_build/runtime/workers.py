@@ -22,6 +22,7 @@ _DIED = "a worker died, perhaps for want of memory. Try again with fewer --jobs.
 
 
 def all_cores() -> int:
+    """How many this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -78,6 +79,7 @@ class Workers:
     def numbered_results(
         self, function: Callable[[Task], Result], tasks: Sequence[Task]
     ) -> Iterator[tuple[int, Result | WorkerError]]:
+        """As `run`, but with each task's place among `tasks` instead of the task."""
         if not self._scheduler and (self._jobs == 1 or (len(tasks) < 2 and not self._executor)):
             yield from enumerate(map(function, tasks))
             return

@@ -25,6 +25,7 @@ class AirportCodes(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     dafif_lights: DafifLights
 
     def surface(self, description: str) -> SurfaceKind:
+        """By the first word of the description that the table knows; UNKNOWN if it knows none."""
         for word in re.findall(r"\w+", description.upper()):
             for kind, beginnings in self.surfaces.items():
                 if word.startswith(beginnings):
@@ -34,4 +35,5 @@ class AirportCodes(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def airport_codes() -> AirportCodes:
+    """The shipped table."""
     return read_table(shipped("configs/airport-codes.toml"), AirportCodes)

@@ -30,5 +30,6 @@ class AirportSources(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     of: dict[str, SourceChoice] = {}  # by any identifier of the airport
 
     def choice(self, *idents: str) -> SourceChoice:
+        """The overrides for the first of these upper-case identifiers that has any; else none."""
         chosen = {ident.upper(): choice for ident, choice in self.of.items()}
         return next((chosen[ident] for ident in idents if ident in chosen), SourceChoice())

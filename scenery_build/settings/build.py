@@ -25,6 +25,7 @@ class BuildSettings(msgspec.Struct, frozen=True):
 
     @classmethod
     def of(cls, project: Project, **given: Any) -> "BuildSettings":
+        """The project's settings, with those that are given in their place."""
         values: dict[str, Any] = {name: getattr(project, name) for name in cls.__struct_fields__}
         values["quality"] = project.quality.resolved()
         return cls(**values | given)

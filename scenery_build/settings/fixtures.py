@@ -95,6 +95,7 @@ class FixtureTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def fixture_table(settings: AirportSettings) -> FixtureTable:
+    """The shipped table with the user's laid over it. Raises SettingsError for a name that none defines."""
     table = FixtureTable()
     for part in [_shipped(), *(read_table(path, FixtureTable) for path in settings.fixture_tables)]:
         table.sites.update(part.sites)

@@ -72,6 +72,7 @@ class LightTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def light_table(settings: AirportSettings) -> LightTable:
+    """The shipped table with the user's laid over it. Raises SettingsError for a system that none defines."""
     table = LightTable()
     for part in [_shipped(), *map(_read, settings.light_tables)]:
         table.systems.update(part.systems)

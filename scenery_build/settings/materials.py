@@ -15,6 +15,7 @@ STAND_INS = {"Cemetery": "Greenspace"}
 
 @functools.cache
 def known_materials() -> frozenset[str]:
+    """Their names, as FlightGear spells them."""
     return frozenset(_colours())
 
 

@@ -28,6 +28,7 @@ class AreaTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         self.resolved()
 
     def resolved(self) -> Area | None:
+        """None if the table is empty. Raises ValueError for a wrong quad or bounds."""
         quads = tuple(map(Quad.named, self.quads))
         boxes = (WORLD,) if self.world else (Box.checked(*self.bounds),) if self.bounds else ()
         return Area(quads, boxes) if quads or boxes else None
@@ -50,6 +51,7 @@ class Project(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def area(self) -> Area | None:
+        """None if the file names none."""
         return self.area_table.resolved()
 
 

@@ -38,6 +38,7 @@ class QualityOverrides(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pond_min_area_m2: _Area | None = None
 
     def resolved(self) -> Quality:
+        """The preset, with each value that is given here in place of its own."""
         preset = read_table(shipped("configs/quality.toml"), dict[str, Quality])[self.preset]
         given = {name: value for name in Quality.__struct_fields__ if (value := getattr(self, name)) is not None}
         return msgspec.structs.replace(preset, **given)

@@ -15,4 +15,5 @@ class NamedSea(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def named_seas() -> tuple[NamedSea, ...]:
+    """Those of the shipped table."""
     return tuple(read_table(shipped("configs/seas.toml"), dict[str, NamedSea]).values())

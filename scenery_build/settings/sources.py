@@ -36,6 +36,7 @@ class IngestOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fi
 
     @property
     def kept(self) -> Box | None:
+        """What is stored: `served` and a margin. None for all of the source."""
         return self.served and self.served.grown(_MARGIN_DEG, _MARGIN_DEG)
 
 
@@ -75,4 +76,5 @@ class SourceTable(IngestOptions, frozen=True, kw_only=True):
 
     @property
     def options(self) -> IngestOptions:
+        """Without its kind and paths."""
         return IngestOptions(**{name: getattr(self, name) for name in IngestOptions.__struct_fields__})

@@ -14,6 +14,7 @@ _DATA_EXAMPLE = re.compile(r"^#flightgear_data = .*\n", re.MULTILINE)
 
 
 def project_text(area: Area | None, sources: Iterable[Mapping[str, object]] = ()) -> str:
+    """The template with the area and sources filled in, and FlightGear's folders if this machine has them."""
     template = shipped("configs/scenery.toml").read_text(encoding="utf-8")
     text = template.replace(_AREA_HEADER, _AREA_HEADER + _assignments(_area_table(area or Area())))
     if scenery := [folder.as_posix() for folder in find_scenery_folders()]:

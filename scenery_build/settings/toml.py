@@ -38,6 +38,7 @@ def read_table(path: Path, shape: type[Table]) -> Table:
 
 
 def path_in(folder: Path, name: str) -> Path:
+    """A user's path, counted from the folder unless it is absolute or starts at a home folder with ~."""
     return folder / os.path.expanduser(name)  # noqa: PTH111 - pathlib's raises for a name such as ~old.tif
 
 

@@ -23,26 +23,32 @@ class StoreQueries:
 
     @cached_property
     def sources(self) -> Executable:
+        """Each source's id and columns."""
         return select(literal_column("*")).select_from(self._schema.source)  # an unmigrated store has fewer columns
 
     @cached_property
     def revision(self) -> Executable:
+        """The counter of changes to the sources."""
         return select(self._schema.version.c.revision)
 
     @cached_property
     def footprints(self) -> Executable:
+        """The topic, packed degrees and source's id of each."""
         return select(*self._schema.footprint.c["topic", "degrees", "source_id"])
 
     @cached_property
     def claims(self) -> Executable:
+        """The source's kind and name, and the claimant, of each."""
         return select(self._schema.claim)
 
     @cached_property
     def footprints_of_topic(self) -> Executable:
+        """The lattice and packed degrees of each footprint of the parameter `topic`."""
         return select(*self._schema.footprint.c["lattice", "degrees"]).filter_by(topic=bindparam("topic"))
 
     @cached_property
     def holdings(self) -> Executable:
+        """Each source's kind and name, with a topic and its number of rows."""
         source, footprint = self._schema.source, self._schema.footprint
         group = (source.c.kind, source.c.name, footprint.c.topic)
         counted = select(*group, func.sum(footprint.c.row_count)).group_by(*group)
@@ -50,11 +56,13 @@ class StoreQueries:
 
     @cached_property
     def piece(self) -> Executable:
+        """The stamp and payload of one stored result, by the parameters `stage`, `west` and `south`."""
         key: dict[str, object] = {name: bindparam(name) for name in ("stage", "west", "south")}
         return select(*self._schema.piece.c["stamp", "payload"]).filter_by(**key)
 
     @cached_property
     def stamps(self) -> Executable:
+        """The west, south and stamp of each stored result of the parameter `stage`."""
         return select(*self._schema.piece.c["west", "south", "stamp"]).filter_by(stage=bindparam("stage"))
 
     def _features(self, layer: str) -> Executable:

@@ -26,16 +26,19 @@ class TileId(NamedTuple):
 
     @classmethod
     def at(cls, level: int, lon: float, lat: float) -> "TileId":
+        """The tile of this level that holds a place."""
         return cls(level, math.floor(lon * 2**level), math.floor(lat * 2**level))
 
     @property
     def box(self) -> Box:
+        """Its outline, in degrees."""
         size_deg = 2.0**-self.level
         west, south = size_deg * self.column, size_deg * self.row
         return Box(west, south, west + size_deg, south + size_deg)
 
     @property
     def root(self) -> "TileId":
+        """The tile of its whole degree."""
         return TileId(0, self.column >> self.level, self.row >> self.level)
 
     @property
@@ -60,6 +63,7 @@ class TileId(NamedTuple):
 
     @property
     def water_path(self) -> str:
+        """Of the picture of its water, from the scenery's root."""
         return self._path("coastline.png")
 
     def _path(self, ending: str) -> str:

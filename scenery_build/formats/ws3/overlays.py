@@ -23,6 +23,7 @@ class LineList(NamedTuple):
     width_m: Floats  # of each line
 
     def file_name(self, bucket: Bucket) -> str:
+        """Within the bucket's folder."""
         return f"{bucket.number}-{self.material}.txt.gz"
 
 

@@ -64,6 +64,7 @@ def overhang_features(airport: CrossingAirport, ours: Set[Bucket]) -> Features:
 
 
 def airport_file_features(files: list[AirportFile]) -> Features:
+    """A point at each file's airport, which carries the file's content."""
     return Features.of(
         [shapely.Point(round(file.lon, 7), round(file.lat, 7)) for file in files],
         layer=Layer.AIRPORT_FILE.value,

@@ -34,10 +34,12 @@ def _array(_kind: type, plain: Any) -> Any:
 
 
 def encode(value: object) -> bytes:
+    """MessagePack, with arrays as their bytes and geometry as WKB."""
     return msgspec.msgpack.encode(value, enc_hook=_plain)
 
 
 def decode(content: bytes, kind: type[Value]) -> Value:
+    """The inverse of `encode`, for a value of this type."""
     return msgspec.msgpack.decode(content, type=kind, dec_hook=_array)
 
 

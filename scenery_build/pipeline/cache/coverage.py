@@ -36,9 +36,11 @@ class Coverage:
         self._key_of = cache(lambda makers: fingerprint([keys.get(name) for name in makers]))
 
     def holds(self, topic: str, box: Box) -> bool:
+        """Whether the store has any of a topic in the whole degrees under the box."""
         return topic in self._digests and any_under(self._digests[topic], box)
 
     def stamp(self, makers: Iterable[str], reads: Mapping[str, DegreeRange]) -> Stamp:
+        """For work that these stages and writers do now, from what lies in these degrees of each topic."""
         makers = tuple(sorted(makers))
         digests = {topic: (degrees, self._digest(topic, degrees)) for topic, degrees in sorted(reads.items())}
         return Stamp(makers, self._key_of(makers), digests)

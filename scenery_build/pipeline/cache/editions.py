@@ -19,6 +19,7 @@ class Editions:
         self._past = {Quad(*corner): text.decode().split() for corner, text in store.stamps(_STORED_AS).items()}
 
     def current(self, quad: Quad) -> str:
+        """The digest of what the store holds under the quad now."""
         return self._coverage.edition(quad.box.grown(-0.5, -0.5))
 
     def is_foreign(self, quad: Quad, edition: str) -> bool:

@@ -31,6 +31,7 @@ class RunSpec:
 
     @classmethod
     def of(cls, store: Store, settings: BuildSettings) -> "RunSpec":
+        """For the store as it is now. Raises StoreError if it has no coastline and the run is not inland."""
         revision = store.revision()
         coasts = [source for source in store.sources() if source.kind == SourceKind.COASTLINE]
         if not (coasts or settings.inland):
