@@ -100,7 +100,10 @@ def bands(name: str, material: str, points: Floats, line: Ints, depth_m: float) 
     lon, lat, height_m = np.stack([points, moved(points, up_m=-depth_m)], axis=1).reshape(-1, 3).T
     corners = np.array([(0, 1, 3), (0, 3, 2), (0, 3, 1), (0, 2, 3)])
     triangles = (2 * np.flatnonzero(line[1:] == line[:-1])[:, None, None] + corners).reshape(-1, 3).astype(np.int32)
-    normals, uv = east_north_up(lon, lat)[:, 2].astype(np.float32), np.zeros((len(lon), 2), np.float32)
+    # A face with no extent in its texture has no tangent, and FlightGear 2020.3 draws it black through any fog.
+    along = np.arange(len(line)) - np.searchsorted(line, line)
+    uv = (np.column_stack([along.repeat(2), np.arange(len(lon)) % 2]) / 1024).astype(np.float32)
+    normals = east_north_up(lon, lat)[:, 2].astype(np.float32)
     return Part(name, to_ecef(lon, lat, height_m), normals, uv, triangles, (Bin(material, 0, len(triangles)),))
 
 
