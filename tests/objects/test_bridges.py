@@ -182,3 +182,12 @@ def test_tangles_of_bridges_on_a_corner_of_cells_fit_together(tmp_path, lon, lat
     decks, along = triangles(region, "bridges", "Road"), np.arange(-30, 30, 0.5)
     for east, north in (along, 450), (450, along):
         assert steepest(heights_on(decks, east, north), 0.5) < 0.15
+
+
+def test_kahala_a_road_along_the_foot_of_a_low_viaduct_gets_no_ridge(tmp_path):
+    region = Region(tmp_path, reach_m=1000)
+    region.dem(lambda east, north: 100 + 5 * np.exp(-((east / 40) ** 2)) + 0 * north, per_degree=3600)
+    region.draw(*bridged(MOTORWAY, (-900, 0), (-400, 0), (400, 0), (900, 0)), (ROAD, LineString([(-300, 6), (300, 6)])))
+    region.built()
+    along = np.arange(-290, 290, 5.0)
+    assert abs(region.height(along, 6) - region.height(along, 9)).max() < 0.4

@@ -7,6 +7,7 @@ import numpy as np
 from scenery_build.flatten.bridges.spans import BridgeSpans
 from scenery_build.geometry.arrays import Bools, Floats, offsets_of, rows_between
 from scenery_build.geometry.nearness import left_of, metres_per_degree, offsets_m, unit_vectors
+from scenery_build.geometry.pairs import close_pairs
 from scenery_build.geometry.segments import joining
 from scenery_build.geometry.thinning import kept_in_profile, line_ends
 from scenery_build.model.roadways import Decks
@@ -15,6 +16,9 @@ from scenery_build.model.roadways import Decks
 _SHARPEST_ONTO_GROUND, _SHARPEST_ONTO_DECK = 0.7, -0.5
 # From a bridge's end, the ground falls away under the deck at this grade until it is this far below.
 _GAP_GRADE, _GAP_M = 0.25, 1.5
+# An edge that strayed farther from a road under it would raise a ridge there.
+_ON_ROAD_M = 0.15
+_WIDE_ROAD_M = 12.0
 
 
 class Beds(NamedTuple):
@@ -72,15 +76,29 @@ def beds_under(spans: BridgeSpans, decks: Decks, ground_m: Floats) -> Beds:
     return Beds(np.asarray(is_shaped), height_m, (deck_m - ground_m.max(axis=2)).min(axis=1))
 
 
-def bed_edges(spans: BridgeSpans, decks: Decks, ground_m: Floats, wanted: Bools) -> Floats:
-    """Segments under both edges of the wanted decks, as few as keep a mesh through their ends well below the decks."""
+def bed_edges(spans: BridgeSpans, decks: Decks, beds: Beds, ground_m: Floats, wanted: Bools) -> Floats:
+    """Segments under both edges of the wanted decks, as few as keep a mesh through their ends well below the decks.
+
+    `ground_m` is under the decks' corners, before the beds shape it. Where a road lies there, they keep close to that.
+    """
     rows, steps = np.flatnonzero(wanted), spans.steps[wanted]
     starts_run = (np.diff(rows, prepend=-2) > 1) | (np.diff(spans.roads.segment[steps], prepend=-1) != 0)
     run, along_m = np.repeat(np.cumsum(starts_run), 2), decks.along_m[rows].ravel()
-    edges = []
+    shaped_m = np.where(beds.is_shaped[:, None, None], beds.height_m[..., None], ground_m)
+    on_road = _meets_road(spans, decks.corners[rows].swapaxes(1, 2).reshape(-1, 2, 3)).reshape(-1, 2)
+    edges, ones = [], np.ones(len(run))
     for side in range(2):
-        points, under_m = decks.corners[rows, :, side].reshape(-1, 3), ground_m[rows, :, side].ravel()
-        tolerance_m = np.fmax((points[:, 2] - under_m) / 2, 0.1)
-        keep = kept_in_profile(along_m, np.ones(len(run)), under_m, tolerance_m, line_ends(run))
+        points, bed_m = decks.corners[rows, :, side].reshape(-1, 3), shaped_m[rows, :, side].ravel()
+        keep = kept_in_profile(along_m, ones, bed_m, np.fmax((points[:, 2] - bed_m) / 2, 0.1), line_ends(run))
+        tolerance_m = np.where(on_road[:, side], _ON_ROAD_M, np.inf).repeat(2)
+        keep = kept_in_profile(along_m, ones, ground_m[rows, :, side].ravel(), tolerance_m, keep)
         edges.append(joining(points[keep, :2], run[keep])[0])
     return np.concatenate(edges)
+
+
+def _meets_road(spans: BridgeSpans, segments: Floats) -> Bools:
+    """Whether each segment, [row, start or stop], may cross or run along a way on the ground."""
+    roads, meets = spans.roads, np.zeros(len(segments), bool)
+    below = np.flatnonzero(~roads.is_deck)
+    meets[close_pairs(segments, roads.points(below), _WIDE_ROAD_M / 2)[0]] = True
+    return meets

@@ -70,10 +70,9 @@ def set_down(
     centres = np.dstack([spans.roads.lonlat[nodes], beds.height_m])
     half_width_m = spans.lines.width_m[spans.roads.line[spans.steps]] / 2
     ribbons = Ribbons.between(centres[:, 0], centres[:, 1], half_width_m, Precedence.BED)
-    shaped_m = np.where(beds.is_shaped[:, None, None], beds.height_m[..., None], under.height_m)
     return height_m, FittedBridges(
         rows_of(decks, known),
         ribbons.take(beds.is_shaped & known),
-        bed_edges(spans, decks, shaped_m, is_low),
+        bed_edges(spans, decks, beds, under.height_m, is_low),
         ribbons.take(np.isin(spans.steps, crossings.step[drowned])),
     )
