@@ -1,11 +1,18 @@
 """Distances and true courses between single places, such as the ends of a runway."""
 
 import math
-from typing import NamedTuple, Protocol
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from pyproj import Geod
+if TYPE_CHECKING:
+    from pyproj import Geod
 
-_WGS84 = Geod(ellps="WGS84")
+
+@cache
+def _wgs84() -> "Geod":
+    from pyproj import Geod  # It is slow to load, and a run with nothing to do never needs it.
+
+    return Geod(ellps="WGS84")
 
 
 class Located(Protocol):
@@ -27,13 +34,13 @@ class Leg(NamedTuple):
 
 def leg(start: Located, end: Located) -> Leg:
     """The true course and the metres from one place to another, on the ellipsoid."""
-    course_deg, _, length_m = _WGS84.inv(start.lon, start.lat, end.lon, end.lat)
+    course_deg, _, length_m = _wgs84().inv(start.lon, start.lat, end.lon, end.lat)
     return Leg(course_deg % 360, length_m)
 
 
 def moved(start: Located, course_deg: float, distance_m: float) -> Place:
     """Rounded to a millimetre, which keeps documents short."""
-    lon, lat, _ = _WGS84.fwd(start.lon, start.lat, course_deg, distance_m)
+    lon, lat, _ = _wgs84().fwd(start.lon, start.lat, course_deg, distance_m)
     return Place(round(lon, 8), round(lat, 8))
 
 

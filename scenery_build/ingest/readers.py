@@ -33,7 +33,8 @@ def reader_for(kind: SourceKind, options: IngestOptions, jobs: int = 1) -> Sourc
     """`jobs` is how many processes it may use on one file."""
     match kind:
         case SourceKind.OSM:
-            from scenery_build.ingest.osm import osm_datasets, read_osm
+            from scenery_build.ingest.osm import read_osm
+            from scenery_build.ingest.osm.datasets import osm_datasets
             from scenery_build.settings.rules import load_rules
 
             return SourceReader(osm_datasets, partial(read_osm, jobs=jobs), "OSM file", load_rules(options.rules))

@@ -5,9 +5,6 @@ from collections.abc import Iterator
 from scenery_build.errors import InputError
 from scenery_build.ingest.credits import credit_for
 from scenery_build.ingest.osm import geofabrik
-from scenery_build.ingest.osm.changes import is_change
-from scenery_build.ingest.osm.extract import read_extract
-from scenery_build.ingest.osm.files import FORMATS
 from scenery_build.ingest.osm.tags import TagClassifier
 from scenery_build.ingest.paths import InputFile
 from scenery_build.ingest.report import Notes
@@ -17,20 +14,6 @@ from scenery_build.settings.sources import IngestOptions
 from scenery_build.store.rows import SourceContent, SpatialRows
 
 _NOUNS = {"landuse": "land use areas", "river": "river areas"}
-
-
-def osm_datasets(files: list[InputFile]) -> list[tuple[InputFile, ...]]:
-    """Each extract with the changes that are named after it; with all the changes, if it is the only one."""
-    wanted = [file for file in files if file.named or file.suffix in (*FORMATS, ".osc") or geofabrik.is_theme(file)]
-    if sum(not is_change(file) for file in wanted) == 1:
-        return [tuple(sorted(wanted, key=is_change))]
-    datasets: list[list[InputFile]] = []
-    for file in wanted:
-        if is_change(file) and datasets and datasets[-1][0].named:
-            datasets[-1].append(file)
-        else:
-            datasets.append([file])  # a change with no extract is refused when it is read
-    return list(map(tuple, datasets))
 
 
 def read_osm(
@@ -47,6 +30,8 @@ def read_osm(
     elif options.crs or options.swap_axes:
         raise InputError(f"{file}: an OSM file is always in WGS 84 degrees. Leave out --crs and --swap-axes.")
     else:
+        from scenery_build.ingest.osm.extract import read_extract  # An unchanged file need not wait for osmium.
+
         batches = read_extract(files, classifier, notes, jobs)
     for batch in batches:
         if isinstance(batch, SpatialRows):

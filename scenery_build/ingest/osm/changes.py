@@ -19,11 +19,6 @@ _NUMBERS = 1_000
 _IF_UNRELATED = "If the names are not the numbers of its replication server, rename the files."
 
 
-def is_change(file: InputFile) -> bool:
-    """Whether its name ends in .osc, packed or not."""
-    return file.suffix == ".osc"
-
-
 def check_sequence(extract: InputFile, header: osmium.io.Header, changes: Sequence[InputFile]) -> None:
     """Raises InputError, naming the missing file, unless numbered changes run on from the extract with no gap."""
     numbered = [(int(change.name[:3]), change) for change in changes if _NUMBERED.fullmatch(change.name)]

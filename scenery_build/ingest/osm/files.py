@@ -12,11 +12,11 @@ from typing import NamedTuple
 import osmium
 
 from scenery_build.errors import InputError
-from scenery_build.ingest.osm.changes import apply_changes, check_sequence, is_change
+from scenery_build.ingest.osm.changes import apply_changes, check_sequence
+from scenery_build.ingest.osm.datasets import is_change
 from scenery_build.ingest.osm.pbf import has_usual_packing
 from scenery_build.ingest.paths import InputFile
 
-FORMATS = (".pbf", ".osm", ".o5m")
 _COPY_FORMAT = "pbf,locations_on_ways=true,add_metadata=version,pbf_compression_level=1"
 _DELETED_IN_JOSM = re.compile(rb"<(node|way|relation) id='(-?\d+)'[^>]{0,200}? action='delete'")
 

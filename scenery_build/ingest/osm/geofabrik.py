@@ -1,6 +1,5 @@
 """Geofabrik's shapefiles, whose class column stands for a tag."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -15,19 +14,9 @@ from scenery_build.ingest.report import Notes
 from scenery_build.model.features import Features
 from scenery_build.settings.sources import IngestOptions
 
-# The names of today's editions, and then of the old ones.
-_THEME = re.compile(
-    r"(gis[._]osm_(roads|railways|waterways|water_a|landuse_a|natural_a|buildings_a)(_free)?(_\d+)?"
-    r"|roads|railways|waterways|landuse|natural|buildings)\.shp"
-)
 _LINE_KEYS = ("highway", "railway", "waterway")
 _AREA_KEYS = ("landuse", "natural", "leisure", "waterway", "water")
 _CLASS_COLUMNS = ("fclass", "type")
-
-
-def is_theme(file: InputFile) -> bool:
-    """Whether its name is that of one of Geofabrik's shapefiles that the rules can use."""
-    return _THEME.fullmatch(file.name.lower()) is not None
 
 
 def read_shapefile(
