@@ -47,7 +47,8 @@ def east_north_up(lon: ArrayLike, lat: ArrayLike) -> Floats:
     north = -sin_phi * cos_lam, -sin_phi * sin_lam, cos_phi
     up = cos_phi * cos_lam, cos_phi * sin_lam, sin_phi
     axes = np.empty((*up[0].shape, 9))
-    for number, part in enumerate((*east, *north, *up)):
+    parts: tuple[ArrayLike, ...] = (*east, *north, *up)
+    for number, part in enumerate(parts):
         axes[..., number] = part
     return axes.reshape(*up[0].shape, 3, 3)
 

@@ -30,7 +30,7 @@ class Decks(NamedTuple):
     @property
     def middles(self) -> Floats:
         """Longitude, latitude and height. The bucket that holds a deck's middle builds it whole."""
-        return np.asarray(sum(self.corners[:, end, side] for end in (0, 1) for side in (0, 1))) / 4
+        return np.asarray(sum(self.corners[:, end, side] for end in (0, 1) for side in (0, 1)) / 4)
 
     def within(self, box: Box) -> "Decks":
         """Those whose middles are."""
