@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from scenery_build.formats.quad.topology import next_edge, previous_edge
 from scenery_build.geometry.arrays import Array, Floats, Ints
 from scenery_build.runtime.kernels import kernel
 
@@ -97,12 +98,12 @@ def _thin(
                 continue
             size, edge = 0, leaving[vertex]
             while size < _LARGEST_FAN and (size == 0 or edge != leaving[vertex]):
-                end = corners[_next(edge)]
+                end = corners[next_edge(edge)]
                 spokes[size, _EDGE], spokes[size, _END] = edge, end
                 spokes[size, _OUTLINE] = materials[edge // 3] != materials[twin[edge] // 3]
                 for axis in range(3):
                     ring[size, axis] = np.float64(positions_m[end, axis]) - positions_m[vertex, axis]
-                size, edge = size + 1, twin[_previous(edge)]
+                size, edge = size + 1, twin[previous_edge(edge)]
             onto, moved_m = _best_spoke(spokes, ring, size, copies) if edge == leaving[vertex] else (-1, 0.0)
             if onto < 0:
                 bounds_m[vertex, _REFUSED] = tolerance_m * _TOLERANCE_GROWTH
@@ -127,16 +128,6 @@ def _thin(
         if before - left < _SLOW_SHARE * before:
             tolerance_m *= _TOLERANCE_GROWTH
     return tolerance_m, error_m
-
-
-@kernel
-def _next(edge: int) -> int:
-    return edge - 2 if edge % 3 == 2 else edge + 1
-
-
-@kernel
-def _previous(edge: int) -> int:
-    return edge + 2 if edge % 3 == 0 else edge - 1
 
 
 @kernel
@@ -187,7 +178,7 @@ def _keeps_textures(spokes: Ints, size: int, onto: int, copies: Ints) -> bool:
         copy = copies[spokes[spoke, _EDGE]]
         if copy != copies[left] and copy != copies[right]:
             return False
-    return bool(copies[left] != copies[right] or copies[_next(left)] == copies[_previous(right)])
+    return bool(copies[left] != copies[right] or copies[next_edge(left)] == copies[previous_edge(right)])
 
 
 @kernel
@@ -221,14 +212,14 @@ def _collapse(spokes: Ints, size: int, onto: int, copies: Ints, corners: Ints, t
     left, right = spokes[onto, _EDGE], spokes[_around(onto - 1, size), _EDGE]
     for step in range(1, size - 1):
         edge = spokes[_around(onto + step, size), _EDGE]
-        copies[edge] = copies[_next(left)] if copies[edge] == copies[left] else copies[_previous(right)]
+        copies[edge] = copies[next_edge(left)] if copies[edge] == copies[left] else copies[previous_edge(right)]
         corners[edge] = spokes[onto, _END]
-    for gone, inside in ((left, twin[_previous(left)]), (right, twin[right])):
-        outside = twin[_next(gone)]
+    for gone, inside in ((left, twin[previous_edge(left)]), (right, twin[right])):
+        outside = twin[next_edge(gone)]
         twin[inside] = outside
         if outside >= 0:
             twin[outside] = inside
-        for edge in (np.int64(inside), _next(inside)):
+        for edge in (np.int64(inside), next_edge(inside)):
             if leaving[corners[edge]] >= 0:
                 leaving[corners[edge]] = edge
         copies[gone - gone % 3] = -1

@@ -12,6 +12,18 @@ _WELD_STEPS_PER_METRE = 1024
 
 
 @kernel
+def next_edge(edge: int) -> int:
+    """The half-edge that follows this one round its triangle."""
+    return edge - 2 if edge % 3 == 2 else edge + 1
+
+
+@kernel
+def previous_edge(edge: int) -> int:
+    """The half-edge that comes before this one round its triangle."""
+    return edge + 2 if edge % 3 == 0 else edge - 1
+
+
+@kernel
 def weld_vertices(positions_m: Array) -> Ints:
     """For each vertex, the first one in the same place."""
     size = 2
@@ -45,7 +57,7 @@ def twins(corners: Ints, vertex_count: int) -> Ints:
     behind = np.empty(len(corners), np.int32)
     ends = np.empty(len(corners), np.int32)
     for edge in range(len(corners)):
-        start, end = corners[edge], corners[edge - 2 if edge % 3 == 2 else edge + 1]
+        start, end = corners[edge], corners[next_edge(edge)]
         ends[edge] = end
         owner = max(start, end)
         before, other = -1, waiting[owner]
@@ -83,9 +95,9 @@ def chain_edges(edges: Ints, corners: Ints, twin: Ints, materials: Ints) -> tupl
     waiting, continues = np.zeros(len(corners), np.bool_), np.zeros(len(corners), np.bool_)
     onward = np.empty(len(corners), np.int32)
     for edge in edges:
-        turn = edge - 2 if edge % 3 == 2 else edge + 1
+        turn = next_edge(edge)
         while twin[turn] >= 0 and materials[twin[turn] // 3] == materials[edge // 3]:
-            turn = twin[turn] - 2 if twin[turn] % 3 == 2 else twin[turn] + 1
+            turn = next_edge(twin[turn])
         waiting[edge], onward[edge], continues[turn] = True, turn, True
 
     vertices = np.empty(2 * len(edges), np.int32)
