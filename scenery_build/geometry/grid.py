@@ -104,6 +104,7 @@ class Box(NamedTuple):
         return cls(*lonlat.min(axis=0).tolist(), *lonlat.max(axis=0).tolist())
 
     def grown(self, lon_deg: float, lat_deg: float) -> "Box":
+        """By these degrees on each side; shrunk where they are negative."""
         return Box(self.west - lon_deg, self.south - lat_deg, self.east + lon_deg, self.north + lat_deg)
 
     def grown_m(self, margin_m: float) -> "Box":
@@ -128,6 +129,7 @@ class Box(NamedTuple):
         return self.west, self.south, round(wrapped_lon(self.east), 10) if self.east > 180 else self.east, self.north
 
     def shifted(self, lon_deg: float) -> "Box":
+        """Moved east by these degrees."""
         return Box(self.west + lon_deg, self.south, self.east + lon_deg, self.north)
 
     def intersects(self, other: "Box") -> bool:
@@ -195,25 +197,30 @@ class Bucket(NamedTuple):
 
     @classmethod
     def at(cls, lon: float, lat: float) -> "Bucket":
+        """The one that holds a place. The longitude may be past 180 degrees."""
         width = bucket_width_deg(lat)
         return cls(math.floor(wrapped_lon(lon) / width) * width, _row(lat) / ROWS_PER_DEGREE)
 
     @classmethod
     def from_index(cls, index: int) -> "Bucket":
+        """The one with this `number`."""
         cell_west, row, column = unpack_bucket_number(index)
         south = row / ROWS_PER_DEGREE
         return cls(cell_west + column * bucket_width_deg(south), south)
 
     @property
     def width_deg(self) -> float:
+        """From 1/8 near the equator to 12 at a pole."""
         return bucket_width_deg(self.south)
 
     @property
     def box(self) -> Box:
+        """Its outline, in degrees."""
         return Box(self.west, self.south, self.west + self.width_deg, self.south + BUCKET_HEIGHT_DEG)
 
     @property
     def centre(self) -> tuple[float, float]:
+        """Longitude and latitude."""
         return self.west + self.width_deg / 2, self.south + BUCKET_HEIGHT_DEG / 2
 
     @property
@@ -224,6 +231,7 @@ class Bucket(NamedTuple):
 
     @property
     def cell(self) -> "Cell":
+        """The one that holds it."""
         return Cell(math.floor(self.west), math.floor(self.south))
 
     def neighbours(self) -> list["Bucket"]:
@@ -252,14 +260,17 @@ class Cell(NamedTuple):
 
     @property
     def name(self) -> str:
+        """As FlightGear names its folder, such as w158n21."""
         return _folder_name(self.west, self.south)
 
     @property
     def box(self) -> Box:
+        """Its outline, in degrees."""
         return Box(self.west, self.south, self.west + max(1.0, bucket_width_deg(self.south)), self.south + 1)
 
     @property
     def quad(self) -> "Quad":
+        """The one that holds its south-west corner."""
         return Quad(self.west // QUAD_DEG * QUAD_DEG, self.south // QUAD_DEG * QUAD_DEG)
 
 
@@ -285,13 +296,16 @@ class Quad(NamedTuple):
 
     @property
     def name(self) -> str:
+        """As FlightGear names its folder, such as w160n20."""
         return _folder_name(self.west, self.south)
 
     @property
     def box(self) -> Box:
+        """Its square, without the polar buckets that overhang it."""
         return Box(self.west, self.south, self.west + QUAD_DEG, self.south + QUAD_DEG)
 
     def cells(self) -> list[Cell]:
+        """Those that belong to it, from the south."""
         return [cell for cell in self.box.cells() if cell.quad == self]
 
 
@@ -306,16 +320,19 @@ class Area(NamedTuple):
         return [*(quad.box for quad in self.quads), *self.boxes]
 
     def cells(self) -> list[Cell]:
+        """Those that have any bucket in it, sorted."""
         cells = {cell for quad in self.quads for cell in quad.cells()}
         return sorted(cells.union(*(box.cells() for box in self.boxes)))
 
     def holds(self, bucket: Bucket) -> bool:
+        """Whether the bucket belongs to one of its quads, or shares area with one of its boxes."""
         inner = bucket.box.grown(-EDGE_TOLERANCE_DEG, -EDGE_TOLERANCE_DEG)
         return bucket.cell.quad in self.quads or any(
             part.intersects(inner) for box in self.boxes for part, _ in box.parts()
         )
 
     def holds_whole(self, cell: Cell) -> bool:
+        """Whether one of its quads or boxes has all of the cell."""
         west, south, east, north = cell.box
         parts = (part for box in self.boxes for part, _ in box.parts())
         return cell.quad in self.quads or any(
