@@ -53,6 +53,10 @@ class _Commands(click.Group):
             raise_any_interrupt(error)
             if isinstance(error, SceneryError):
                 raise click.ClickException(str(error)) from error
+            # pathlib raises even for asking about a path that is too long, or that lies in a closed folder.
+            if isinstance(error, OSError) and error.filename:
+                message = f"cannot use {error.filename}: {error.strerror}. Check the path and its permissions."
+                raise click.ClickException(message) from error
             raise
 
 

@@ -152,3 +152,7 @@ def test_no_copy_of_a_project_file_and_no_earlier_pack_is_packed_from_any_depth(
     packed = members(scenery / "work/packs/po.zip")
     assert [name for name in packed if "work/" in name] == ["po/work/a.txt"]
     assert b"secret" not in packed.values()
+
+
+def test_a_path_that_the_system_refuses_is_named_without_a_traceback():
+    assert "xx: File name too long. Check the path" in run("package", "x" * 300, status=1).stderr
