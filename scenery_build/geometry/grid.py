@@ -92,7 +92,8 @@ class Box(NamedTuple):
     @classmethod
     def checked(cls, west: float, south: float, east: float, north: float) -> "Box":
         """A user's bounds. A west beyond the east crosses the antimeridian. Raises ValueError if they hold no area."""
-        if not (-180 <= west <= 180 and -180 <= east <= 180 and west != east and -90 <= south < north <= 90):
+        has_width = west - east not in (0, 360)
+        if not (-180 <= west <= 180 and -180 <= east <= 180 and has_width and -90 <= south < north <= 90):
             raise ValueError(
                 f"{west:g} {south:g} {east:g} {north:g} is not an area: give west, south, east and north in degrees"
             )

@@ -72,3 +72,7 @@ def test_tiles_within_the_bounds_are_those_of_the_whole_files_and_none_outside_i
 def test_bounds_that_are_no_area_are_refused_by_name(tmp_path):
     (tmp_path / "scenery.toml").write_text('[[source]]\nkind = "dem"\npaths = ["a"]\nbounds = [1, 5, 2, 4]\n')
     assert "1 5 2 4 is not an area" in run("--config", tmp_path / "scenery.toml", "build", status=1).stderr
+
+
+def test_bounds_from_180_east_to_180_west_hold_no_area():
+    assert "is not an area" in run("ingest", "coastline", "--bounds", 180, 0, -180, 1, "land.shp", status=2).stderr
