@@ -23,6 +23,8 @@ class Taxiway(NamedTuple):
 
 @dataclass(frozen=True)
 class Airfield(AirportPlan):
+    """Its own fields are in metres, in its `frame`."""
+
     strips: tuple[Strip, ...]
     areas: tuple[Pavement, ...]  # taxiways and aprons
     taxiways: tuple[Taxiway, ...]

@@ -21,6 +21,8 @@ ANIMATED = frozenset(f"RWY_{name}_LIGHTS" for name in ("VASI", "SEQUENCED", "REI
 
 
 class Lamps(NamedTuple):
+    """Of one material, in an airport's frame."""
+
     material: str
     points_m: Floats  # (n, 2)
     toward: Floats  # (n, 2) or (2,): the direction of the viewer, or ALL_ROUND

@@ -26,6 +26,8 @@ _AFTER_DESIGNATOR_FT: dict[Markings, tuple[tuple[str, int], ...]] = {
 
 
 class Section(NamedTuple):
+    """A length of runway, across its whole width."""
+
     pictures: tuple[str, ...]  # side by side, from the landing pilot's left
     length_m: float
     repeats: float = 1.0  # of the picture; a part of one comes first

@@ -20,6 +20,8 @@ INDICATOR_CLEARANCE_M = 40.0  # a nearer sign could hide a lamp
 
 
 class PlacedSign(NamedTuple):
+    """In an airport's frame. The text and the size are as apt.dat has them."""
+
     text: str
     axis: Axis  # it points the way that the reader travels
     size: int

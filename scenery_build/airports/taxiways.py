@@ -37,6 +37,8 @@ FeatureReader: TypeAlias = Callable[[Sequence[Layer], Box], Features]
 
 
 class Taxiways(NamedTuple):
+    """The pavement and centre lines in metres, and the source's own areas if they are what is built."""
+
     areas: list[Pavement]
     routes: tuple[Taxiway, ...]
     given: tuple[PavedArea, ...]

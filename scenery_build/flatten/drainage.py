@@ -27,6 +27,8 @@ _SMEAR_STATIONS = 2
 
 @dataclass(frozen=True, eq=False)
 class Waterway:
+    """One mapped line, in degrees, with the metres along it of each point."""
+
     key: str
     lonlat: Floats
     along_m: Floats
@@ -38,6 +40,8 @@ class Waterway:
 
 
 class WaterProfile(NamedTuple):
+    """The water's metres above sea level, at distances along a waterway."""
+
     along_m: Floats
     height_m: Floats
 
@@ -69,6 +73,8 @@ _Chain = tuple[Waterway, ...]
 
 
 class Drainage:
+    """Fits the waterways of a box, and reads on beyond it wherever they run."""
+
     def __init__(self, inputs: Inputs, elevation: DemMosaic, lakes: Lakes, box: Box) -> None:
         self._inputs, self._elevation, self._lakes, self._box = inputs, elevation, lakes, box
         self._near = _WaterwayIndex(inputs.features([Layer.WATERWAY], box))
@@ -82,6 +88,7 @@ class Drainage:
         return _WaterwayIndex(self._inputs.features([Layer.WATERWAY], box)).ways
 
     def waterway(self, key: str) -> Waterway:
+        """The way of this key, which must reach the box."""
         return self._by_key[key]
 
     def profiles(self, ways: Iterable[Waterway]) -> dict[str, WaterProfile]:

@@ -26,12 +26,15 @@ _AWASH_M = 3.0
 
 
 class DemMosaic(RawMosaic):
+    """The ground before anything shapes it, in metres above sea level."""
+
     def __init__(self, inputs: Inputs) -> None:
         super().__init__(inputs)
         self._sea_outlines = lru_cache(32)(self._outlines_by_level)
         self._gap_block = lru_cache(CACHED_BLOCKS)(self._fill_block)
 
     def windows(self, box: Box) -> list[tuple[Window, Array]]:
+        """The posts of each level around the box, in metres, the winner first, with coastal gaps filled."""
         found = []
         for level, window in self._windows_around(box):
             values = self._posts(level, window)

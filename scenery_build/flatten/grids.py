@@ -29,10 +29,12 @@ class Grids(NamedTuple):
 
     @classmethod
     def of_windows(cls, windows: Sequence[tuple[Window, Array]]) -> "Grids":
+        """From windows of a DEM and their metres, the winner first."""
         return cls._packed([(0, 0, *window.lattice, *window[1:]) for window, _ in windows], [v for _, v in windows])
 
     @classmethod
     def of_surfaces(cls, surfaces: Sequence[AirportSurface]) -> "Grids":
+        """One for each surface, in order."""
         rows = [
             (s.west, s.south, 1 / s.step_lon_deg, 1 / s.step_lat_deg, 0, 0, 0, *s.heights_m.shape[::-1])
             for s in surfaces
@@ -61,6 +63,7 @@ class Grids(NamedTuple):
         return Grids(self.layout[self.layout[:, _PER_LAT] * spacing_m > METRES_PER_DEGREE], self.values)
 
     def only(self, number: int) -> "Grids":
+        """That grid alone."""
         return Grids(self.layout[number : number + 1], self.values)
 
     def slopes(self, lon: Floats, lat: Floats) -> Floats:

@@ -33,6 +33,8 @@ class BorderBody(NamedTuple):
 
 
 class Lakes:
+    """Finds the levels of still water, and remembers those of the bodies that cross a square's border."""
+
     def __init__(self, inputs: Inputs) -> None:
         self._inputs = inputs
         self._whole: dict[_BodyPart, tuple[float, bool]] = {}

@@ -30,6 +30,7 @@ class Ribbons(NamedTuple):
 
     @classmethod
     def concatenate(cls, parts: Sequence["Ribbons"]) -> "Ribbons":
+        """The rows of any number of tables, in order."""
         return concatenated(parts) if parts else NO_RIBBONS
 
     @property
@@ -37,6 +38,7 @@ class Ribbons(NamedTuple):
         return len(self.ends)
 
     def take(self, rows: Ints | Bools) -> "Ribbons":
+        """Only these rows."""
         return rows_of(self, rows)
 
     def within(self, box: Box) -> "Ribbons":
@@ -44,6 +46,7 @@ class Ribbons(NamedTuple):
         return self.take(np.flatnonzero(near(self.ends, *box)))
 
     def shifted(self, east_deg: float) -> "Ribbons":
+        """The same, moved east."""
         return self._replace(ends=self.ends + np.array([east_deg, 0, east_deg, 0]))
 
     def with_known_heights(self) -> "Ribbons":

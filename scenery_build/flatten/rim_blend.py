@@ -38,6 +38,7 @@ class RimProfile(NamedTuple):
 
     @classmethod
     def of(cls, join: Join, box: Box, natural_m: HeightsAt) -> "RimProfile":
+        """The stretch of a join that is within the blend of a box. `natural_m` is our DEM."""
         side, along_m = join.side, join.along_m
         first_m, last_m = side.along_m(np.array([box.west, box.east]), np.array([box.south, box.north]))
         stations_m = np.linspace(0, side.length_m, int(side.length_m / _STATION_M) + 2)

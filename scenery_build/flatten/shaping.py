@@ -47,6 +47,8 @@ class Zone:
 
 @dataclass(frozen=True)
 class Shaping:
+    """All that moves the DEM in some area. Among zones of one precedence the later wins, but for lakes."""
+
     zones: list[Zone]
     ribbons: Ribbons = NO_RIBBONS
 

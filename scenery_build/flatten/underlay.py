@@ -24,6 +24,8 @@ _ANCHORS_PER_DEGREE = 2_000
 
 @dataclass(frozen=True)
 class Underlay:
+    """The other scenery's airport, with its BTG file."""
+
     ident: str
     outline: shapely.Geometry  # in degrees
     btg: bytes

@@ -13,6 +13,8 @@ from scenery_build.model.scene import BucketScene, Heights, ShapedGround
 
 
 class GlobeMesh(NamedTuple):
+    """Vertices in degrees and Earth-centred, and the corners and appearance of each triangle."""
+
     lon: Floats
     lat: Floats
     positions_m: Floats

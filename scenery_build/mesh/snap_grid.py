@@ -57,9 +57,11 @@ class SnapGrid:
         return max(1, round(64 * self.x_unit_m / UNIT_M)) / 64
 
     def lon(self, x: Floats) -> Floats:
+        """The degrees of x on the grid."""
         return (self.west + x * self.stretch) / UNITS_PER_DEGREE
 
     def lat(self, y: Floats) -> Floats:
+        """The degrees of y on the grid."""
         return (self.south + y) / UNITS_PER_DEGREE
 
     def lengths_m(self, segments: Floats) -> Floats:

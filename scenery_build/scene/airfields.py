@@ -43,6 +43,8 @@ _SHORE_DEG = 5e-5
 
 @dataclass(frozen=True)
 class PlannedAirport:
+    """An airport with its plan and its surface. What it returns is in the cell's longitudes."""
+
     airport: Airport
     navaids: list[Navaid]
     plan: Airfield
@@ -64,13 +66,16 @@ class PlannedAirport:
         return Label(Appearance(GRASS, self.airport.ident))
 
     def pavement_outlines(self) -> Geometries:
+        """Polygons in degrees, lowest first."""
         return np.asarray(moved_east(np.array([pavement.outline for pavement in self.plan.pavements]), self.shift_deg))
 
     def pavement_labels(self) -> list[Label]:
+        """One for each of `pavement_outlines`."""
         origin = self.plan.origin[0] + self.shift_deg, self.plan.origin[1]
         return _labels(self.airport.ident, origin, self.plan.pavements)
 
     def zones(self, sea: Geometries) -> Iterator[Zone]:
+        """The field's; and the fill's, if any pavement touches these polygons of sea."""
         surface = self.surface._replace(west=self.surface.west + self.shift_deg)
         field = self.field
         blend_m = min(
@@ -153,5 +158,6 @@ def draw_fields(canvas: Canvas, airports: list[PlannedAirport]) -> None:
 
 
 def draw_pavements(canvas: Canvas, airports: list[PlannedAirport]) -> None:
+    """Each airport's over those before it."""
     for own in airports:
         canvas.add_polygons(own.pavement_labels(), own.pavement_outlines(), draped=True)

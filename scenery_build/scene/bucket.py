@@ -16,6 +16,8 @@ from scenery_build.settings.quality import Quality
 
 
 class MeshSources:
+    """All that one bucket's mesh depends on."""
+
     def __init__(self, scene: BucketScene, ground: BucketGround, rim: Rim | None, quality: Quality) -> None:
         self._scene, self._ground, self._rim, self.quality = scene, ground, rim, quality
         self.dem, self.rim_profiles = ground.dem, rim.profiles if rim else []
@@ -43,6 +45,7 @@ def build(sources: MeshSources) -> BucketMesh:
 
 
 def summarise(mesh: BucketMesh) -> BucketSummary:
+    """Return the mesh's triangles, its error in metres and what it gave up, for the run's report."""
     return BucketSummary(
         sum(len(part.triangles) for part in mesh.parts), round(mesh.error_m, 2), omissions=mesh.omissions
     )

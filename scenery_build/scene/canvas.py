@@ -19,6 +19,8 @@ from scenery_build.settings.materials import STAND_INS
 
 
 class Canvas:
+    """Takes segments and polygons in degrees. One that is `draped` is split to follow the ground."""
+
     def __init__(self, box: Box) -> None:
         self._box = box.grown(SNAP_REACH_DEG, SNAP_REACH_DEG)
         self.labels = [Label(Appearance(DEFAULT_MATERIAL), is_cover=True)]
@@ -37,9 +39,11 @@ class Canvas:
         self.add(labels, *outlines(polygons), draped=draped)
 
     def add_fold(self, segments: Floats, *, draped: bool = False) -> None:
+        """Edges that show nothing, but along which the mesh may bend."""
         self._append(segments, np.full((len(segments), 2), FOLD), draped)
 
     def edges(self) -> Edges:
+        """All that was added and can bear on the box, in the units of the snapping grid."""
         return Edges(*map(np.concatenate, zip(*self._parts, strict=True)))
 
     def _append(self, segments: Floats, sides: Ints, draped: bool) -> None:

@@ -14,6 +14,7 @@ _MOST_SAMPLES = 48
 
 
 def sea_on_high_ground(inputs: Inputs, cell: Cell, sea: Geometries) -> list[Repair]:
+    """Return one repair, at the highest such place in the cell, or none."""
     levels = inputs.levels(SourceKind.DEM, cell.box) if len(sea) else []
     for priority, lattice in levels:
         whole = Window.around(lattice, cell.box)

@@ -44,6 +44,7 @@ def embankments_in(inputs: Inputs, box: Box, elevation: DemMosaic, lakes: Lakes)
 
 
 def draw_embankments(canvas: Canvas, embankments: Embankments) -> None:
+    """Their outlines, and a fold round each crest."""
     materials = sorted(set(embankments.materials))
     edges, owner = outlines(embankments.polygons)
     number = np.array([materials.index(material) for material in embankments.materials], np.int64)

@@ -23,6 +23,7 @@ class Furnishings:
     placements: list[tuple[Bucket, Placement]] = field(default_factory=list)
 
     def of_bucket(self, bucket: Bucket) -> tuple[Floats, list[tuple[str, Furniture]], list[Placement]]:
+        """Its anchors in degrees, the furniture of each airport that it carries, and its models and signs."""
         box, anchors = bucket.box, self.anchors
         return (
             anchors[((anchors > box[:2]) & (anchors < box[2:])).all(axis=1)] if len(anchors) else anchors,
@@ -34,6 +35,7 @@ class Furnishings:
 def furnishings(
     inputs: Inputs, sector: Sector, airports: list[PlannedAirport], unplanned: list[Airport], ground: HeightsAt
 ) -> Furnishings:
+    """Return the paint, lights, signs and models of the sector, stood on `ground`."""
     settings = inputs.airport_settings
     loose = [
         p

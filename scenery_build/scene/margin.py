@@ -44,6 +44,8 @@ class _Diamond(NamedTuple):
 
 
 class Margin:
+    """One bucket's strips and diamonds, and the vertices that they give its `rim`."""
+
     def __init__(
         self, bucket: Bucket, joins: Sequence[Join], profiles: Sequence[RimProfile], ground_at: GroundAt
     ) -> None:

@@ -16,10 +16,13 @@ Strands = list[tuple[str, str, Floats]]  # layer, material, and segments in thei
 
 @dataclass(frozen=True)
 class CentreLines:
+    """A sector's roads, railways and waterways, in degrees."""
+
     strands: Strands
 
     @classmethod
     def of(cls, lines: Lines, box: Box) -> "CentreLines":
+        """The segments of the lines that reach the box."""
         segments, line = joining(lines.lonlat, lines.line)
         kinds = sorted({(known.layer, known.material) for known in lines.classes})
         kind_of_class = np.array([kinds.index((known.layer, known.material)) for known in lines.classes], np.int64)
@@ -27,11 +30,13 @@ class CentreLines:
         return cls(cls([(*names, segments[kind == number]) for number, names in enumerate(kinds)]).within(box))
 
     def within(self, box: Box) -> Strands:
+        """The segments whose bounds meet the box. A strand with none is left out."""
         chosen = [(layer, material, segments[near(segments, *box)]) for layer, material, segments in self.strands]
         return [strand for strand in chosen if len(strand[2])]
 
 
 def clipped_paths(strands: Strands, bucket: Bucket) -> tuple[Paths, ...]:
+    """Return the segments joined into lines again and cut to the bucket, in degrees."""
     found = []
     for layer, material, segments in strands:
         ends = segments.reshape(-1, 2, 2)

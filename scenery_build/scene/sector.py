@@ -1,5 +1,6 @@
 """Everything that the buckets of one sector are meshed from."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -49,6 +50,8 @@ from scenery_build.simplify.outlines import PATH_MARGIN_M, outlines
 
 @dataclass(frozen=True)
 class SectorScene:
+    """The stored result of the `scene` stage."""
+
     summary: StageSummary
     labels: list[Label]
     edges: Edges
@@ -61,6 +64,7 @@ class SectorScene:
     lamps: LampSites
 
     def of_bucket(self, bucket: Bucket) -> BucketScene:
+        """The edges, labels and furnishings that count in one of its buckets."""
         edges, labels, winding = edges_of(SnapGrid.of(bucket), self.edges, self.labels)
         landless = []
         if self.landless:
@@ -163,7 +167,9 @@ def _grounds_of_places(inputs: Inputs, sector: Sector, ground: HeightsAt) -> lis
     places = {(airport.lon, airport.lat) for airport in inputs.airports(sector.box)}
     places |= {(navaid.lon, navaid.lat) for navaid in inputs.navaids(sector.box)}
     lon, lat = np.array(sorted(place for place in places if sector.holds(Bucket.at(*place)))).reshape(-1, 2).T
-    return [row for row in zip(lon.tolist(), lat.tolist(), ground(lon, lat).tolist(), strict=True) if row[2] == row[2]]
+    return [
+        row for row in zip(lon.tolist(), lat.tolist(), ground(lon, lat).tolist(), strict=True) if not math.isnan(row[2])
+    ]
 
 
 def _pole_height_m(cell: Cell, elevation: DemMosaic, lakes: Lakes) -> float:

@@ -17,6 +17,7 @@ class BlurWeights(NamedTuple):
 
     @classmethod
     def of(cls, sigma_rows: float, sigma_columns: float) -> "BlurWeights":
+        """For these standard deviations, in pixels."""
         return cls(_strides(sigma_rows), _strides(sigma_columns))
 
     @property

@@ -46,6 +46,7 @@ class ClassRaster:
         return classes
 
     def class_of(self, material: str) -> int:
+        """A material's class number. A land material that is new joins `materials`."""
         if material in WATER:
             return WATER_CLASS
         if material not in self.materials:

@@ -29,6 +29,8 @@ class PathClass:
 
 @dataclass(frozen=True)
 class Lines:
+    """Simplified paths, in degrees."""
+
     lonlat: Floats  # (n, 2)
     line: Ints  # of each point, ascending
     along_m: Floats  # of each point, measured on the line as it was
@@ -43,6 +45,7 @@ class Lines:
     lit: list[str]
 
     def of_layer(self, layer: str) -> Bools:
+        """Whether each line belongs to a layer."""
         return np.asarray(np.array([known.layer == layer for known in self.classes], bool)[self.class_number])
 
 

@@ -60,6 +60,7 @@ class RasterCover:
         return self._grid.reach if self._shows_detail else self._box
 
     def cover(self, roads: StreetSamples) -> Cover:
+        """The lines between the classes, in degrees. `roads` must be all those within `road_reach`."""
         borders = self._grid.borders(self._squares(roads), self._quality)
         # By name, so that nothing turns on the order in which this run met the classes.
         materials = sorted(self._raster.materials)

@@ -86,6 +86,7 @@ class SquareGrid:
         return window.lons[middles].copy(), window.lats[middles].copy()
 
     def pixel_width_m(self, window: Window) -> float:
+        """From west to east, along the window's middle row."""
         middle = (window.row + window.rows // 2 + self.lattice.offset) / self.lattice.per_lat_degree
         return self._step * METRES_PER_DEGREE * lon_scale(middle) / self.lattice.per_lon_degree
 

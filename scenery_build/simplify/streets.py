@@ -45,6 +45,7 @@ class StreetSamples:
         self._roads = roads
 
     def within(self, box: Box) -> Samples:
+        """The samples inside the box, from south to north."""
         west, south, east, north = (round(side * E7) for side in box)
         start, stop = self._samples.lat_e7.searchsorted([south + 1, north])
         lon_e7 = self._samples.lon_e7[start:stop]

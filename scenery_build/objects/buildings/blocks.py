@@ -6,7 +6,6 @@ import numpy as np
 import shapely
 
 from scenery_build.geometry.arrays import Bools, Floats, Geometries, Ints
-from scenery_build.geometry.geodesy import lon_scales
 from scenery_build.geometry.grid import METRES_PER_DEGREE
 from scenery_build.geometry.shapes import single_parts
 
@@ -23,11 +22,6 @@ class Blocks(NamedTuple):
     feature: Ints  # the row that each came from
     is_whole: Bools  # it is a building's own outline, and the building has no parts
     ceiling_m: Floats  # where its parts begin if all are raised, and so its height if no tag gives one; else inf
-
-
-def areas_m2(outlines: Geometries) -> Floats:
-    """Return the area of each geometry in degrees, to within 1%."""
-    return np.asarray(shapely.area(outlines) * METRES_PER_DEGREE**2 * lon_scales(shapely.bounds(outlines)[:, 1]))
 
 
 def blocks_of(outlines: Geometries, building: Ints, base_m: Floats, is_wanted: Bools) -> Blocks:

@@ -8,11 +8,12 @@ import shapely
 from scenery_build.geometry.arrays import Bools, Floats, Ints, offsets_of
 from scenery_build.geometry.geodesy import to_ecef
 from scenery_build.geometry.grid import BUCKET_HEIGHT_DEG, Bucket
+from scenery_build.geometry.shapes import areas_m2
 from scenery_build.geometry.tables import rows_of
 from scenery_build.model.features import Features
 from scenery_build.model.objects import LONGEST_OBJECT_M, BucketObjects, BuildingMesh, Footprints, Obstacles
 from scenery_build.model.sources import Repair
-from scenery_build.objects.buildings.blocks import areas_m2, blocks_of
+from scenery_build.objects.buildings.blocks import blocks_of
 from scenery_build.objects.buildings.boxes import fit_boxes, roof_spans_m
 from scenery_build.objects.buildings.budget import allowance
 from scenery_build.objects.buildings.designs import FLAT, Designs, design_blocks
