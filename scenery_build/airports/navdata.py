@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from scenery_build.airports.navdata_ils import tie_to_runways
+from scenery_build.airports.navdata_ils import localisers_by_airport, tie_to_runways
 from scenery_build.airports.navdata_records import SimulatorRecord, simulator_record
 from scenery_build.airports.navdata_xml import describe_built_airport
 from scenery_build.airports.taxiways import FeatureReader
@@ -53,15 +53,12 @@ def navdata_files(built: QuadAirports, settings: AirportSettings, credits: Itera
         for ident in merged.airport.idents:
             by_ident[ident].append(record)
     radios = list(filter(_is_tunable, tie_to_runways(_seat_antennas(built.navaids, built.ground_m), by_ident)))
-    localisers = defaultdict(list)
-    for navaid in radios:
-        if navaid.kind is NavaidKind.LOCALISER:
-            localisers[navaid.airport].append(navaid)
+    localisers = localisers_by_airport(radios)
 
     files: dict[str, bytes] = {}
     written = []
     for merged, record in records:
-        own = localisers[record.airport.ident]
+        own = localisers.get(record.airport.ident, [])
         airport, xml_files = describe_built_airport(merged.airport, record, own, built.features, settings)
         files |= xml_files
         written += [airport] if record.is_written else []

@@ -24,16 +24,21 @@ class _Approach(NamedTuple):
     course_deg: float | None
 
 
+def localisers_by_airport(navaids: Sequence[Navaid]) -> dict[str, list[Navaid]]:
+    """Return the localisers, by the identifier of the airport that each names."""
+    localisers = defaultdict(list)
+    for navaid in navaids:
+        if navaid.kind is NavaidKind.LOCALISER:
+            localisers[navaid.airport].append(navaid)
+    return dict(localisers)
+
+
 def tie_to_runways(navaids: Sequence[Navaid], records: Mapping[str, list[SimulatorRecord]]) -> list[Navaid]:
     """Return the navaids, with each part of an ILS under the airport and runway that the simulator will have.
 
     FlightGear drops a part whose runway it does not find. `records` are by each identifier that a source may use.
     """
-    localisers = defaultdict(list)
-    for navaid in navaids:
-        if navaid.kind is NavaidKind.LOCALISER:
-            localisers[navaid.airport].append(navaid)
-    tied = []
+    localisers, tied = localisers_by_airport(navaids), []
     for navaid in navaids:
         if navaid.airport and navaid.origin is Origin.DAFIF and navaid.airport not in records:
             continue  # with no runway to aim it by, it would be worse than FlightGear's own

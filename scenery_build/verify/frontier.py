@@ -7,11 +7,11 @@ from scenery_build.geometry.geodesy import to_ecef, to_geodetic
 from scenery_build.geometry.graphs import components
 from scenery_build.geometry.grid import Bucket
 from scenery_build.geometry.tables import concatenated
-from scenery_build.verify.graph import welded
 from scenery_build.verify.listing import stg_name
 from scenery_build.verify.report import FaultKind, VerifyReport
 from scenery_build.verify.rim import TileMap, inner_edges
-from scenery_build.verify.seams import NO_SEAMS, Seams, joined, without_whole_lakes
+from scenery_build.verify.seams import NO_SEAMS, Seams, join_seams, without_whole_lakes
+from scenery_build.verify.weld import weld_points
 
 # An airport of TerraGear's can reach this far from the tile that lists it, and fill a hole in another.
 OVERHANG_DEG = 0.25
@@ -44,7 +44,7 @@ class Frontier:
         ready = seams.edges(~held)
         inner = ready.edges(inner_edges(ready, self._tiles, self._report))
         # Edges are grouped as seen from above, so that the two lips of a step make one opening.
-        points = welded(_flat_m(inner.ends_m).reshape(-1, 3)).reshape(-1, 2)
+        points = weld_points(_flat_m(inner.ends_m).reshape(-1, 3)).reshape(-1, 2)
         opening = components(points[:, 0], points[:, 1], points.size)[points[:, 0]]
         # One that reaches the edges still held is reported later, whole.
         later = np.isin(opening, opening[_touches(inner, seams.edges(held))])
@@ -53,7 +53,7 @@ class Frontier:
         self._parts = [without_whole_lakes(kept._replace(lakes=seams.lakes), self._report)]
 
     def _join(self) -> None:
-        self._parts = [joined(self._parts, self._report)]
+        self._parts = [join_seams(self._parts, self._report)]
         self._new_edges = 0
 
 
@@ -68,7 +68,7 @@ def _touches(edges: Seams, others: Seams) -> Ints:
     if not len(edges.bucket):
         return np.empty(0, np.int64)
     ends_m = np.concatenate([others.ends_m, edges.ends_m])
-    first_at_ends = welded(ends_m.reshape(-1, 3)).reshape(-1, 2)[len(others.bucket) :]
+    first_at_ends = weld_points(ends_m.reshape(-1, 3)).reshape(-1, 2)[len(others.bucket) :]
     return np.flatnonzero(first_at_ends.min(axis=1) < 2 * len(others.bucket))
 
 

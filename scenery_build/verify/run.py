@@ -21,7 +21,7 @@ from scenery_build.verify.quads import check_quad_files
 from scenery_build.verify.reference import Reference
 from scenery_build.verify.report import FaultKind, VerifyReport
 from scenery_build.verify.rim import OTHER_TILE, OUR_TILE, SEA, UNJUDGED, TileMap
-from scenery_build.verify.seams import NO_SEAMS, Seams, joined, seams_of
+from scenery_build.verify.seams import NO_SEAMS, Seams, join_seams, seams_of
 from scenery_build.verify.tile import LoadedTile, load_tile
 from scenery_build.verify.ws3 import check_ws3
 
@@ -125,7 +125,7 @@ def _check(root: Path, reference: Reference | None, area: Area | None, task: _Ta
     buckets = filter(in_task, listed_buckets(root, task.cell, report if 0 in task.rows else VerifyReport()))
     for ground in _in_batches((load_tile(root, bucket, report) for bucket in buckets), states, joined_to):
         report.totals.update(tiles=len(ground.buckets), triangles=len(ground.triangles))
-        seams = joined([seams, seams_of(ground, check_faces(ground, report))], report)
+        seams = join_seams([seams, seams_of(ground, check_faces(ground, report))], report)
         if reference and expected:
             from scenery_build.verify.heights import check_heights  # it loads numba
 

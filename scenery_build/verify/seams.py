@@ -14,10 +14,10 @@ from scenery_build.geometry.graphs import components
 from scenery_build.geometry.grid import Bucket
 from scenery_build.geometry.tables import concatenated
 from scenery_build.model.mesh import SEA_MATERIAL, STILL_WATER
-from scenery_build.verify.graph import welded
 from scenery_build.verify.ground import GroundTriangles
 from scenery_build.verify.listing import stg_name
 from scenery_build.verify.report import FaultKind, VerifyReport
+from scenery_build.verify.weld import weld_points
 
 LAKE_TOLERANCE_M = 0.02
 NO_LAKE = -1
@@ -45,7 +45,7 @@ NO_SEAMS = Seams(
 
 
 def seams_of(ground: GroundTriangles, clockwise: Ints) -> Seams:
-    """To be `joined`. Clockwise triangles are turned round, so that each is one fault and not a hole as well."""
+    """For `join_seams`. Clockwise triangles are turned round, so that each is one fault and not a hole as well."""
     triangles = ground.triangles.copy()
     triangles[clockwise] = triangles[clockwise, ::-1]
     # Most edges cancel by their indices. Sorting bare keys for those is far quicker than welding every vertex.
@@ -63,7 +63,7 @@ def seams_of(ground: GroundTriangles, clockwise: Ints) -> Seams:
     return Seams(ground.positions_m[ends], bucket[ends[:, 0]], keys & 1 > 0, lake_of[ends], lakes)
 
 
-def joined(parts: Sequence[Seams], report: VerifyReport) -> Seams:
+def join_seams(parts: Sequence[Seams], report: VerifyReport) -> Seams:
     """Cancels the edges that meet, and reports the lakes that are then known whole."""
     firsts = offsets_of(np.array([len(part.lakes) for part in parts]))
     renumbered = (
@@ -71,7 +71,7 @@ def joined(parts: Sequence[Seams], report: VerifyReport) -> Seams:
         for part, first in zip(parts, firsts[:-1], strict=True)
     )
     seams = concatenated(list(renumbered))
-    points = welded(seams.ends_m.reshape(-1, 3)).reshape(-1, 2)
+    points = weld_points(seams.ends_m.reshape(-1, 3)).reshape(-1, 2)
 
     wet = seams.lake_at_ends != NO_LAKE
     lake_at_point = np.full(points.size, NO_LAKE)

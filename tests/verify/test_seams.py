@@ -12,8 +12,8 @@ from scenery_build.geometry.graphs import components
 from scenery_build.geometry.grid import Area, Box, Bucket
 from scenery_build.model.mesh import BucketMesh
 from scenery_build.verify import frontier
-from scenery_build.verify.graph import welded
 from scenery_build.verify.run import verify_folder
+from scenery_build.verify.weld import weld_points
 from tests.support.tiles import disown, grid_mesh, lattice, part_of, write_scenery
 
 BUCKET = Bucket(10.0, 45.0)
@@ -217,5 +217,5 @@ def test_welding_joins_exactly_the_points_that_lie_within_a_centimetre(seed):
     points = to_ecef(10, 45, 0) + random.uniform(0, 0.06, (40, 3))[random.integers(40, size=60)]
     linked = np.linalg.norm(points[:, None] - points, axis=-1) <= 0.01
     reached = np.linalg.matrix_power(linked, 64)
-    assert np.array_equal(welded(points), reached.argmax(axis=1))
+    assert np.array_equal(weld_points(points), reached.argmax(axis=1))
     assert np.array_equal(components(*np.nonzero(linked), 60), reached.argmax(axis=1))

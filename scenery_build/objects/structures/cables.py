@@ -55,6 +55,11 @@ def spans_of(cables: Features) -> Spans:
     return Spans(np.stack([lonlat[starts], lonlat[starts + 1]], axis=1), line[starts], point)
 
 
+def span_lengths_m(ends: Floats) -> Floats:
+    """In plan, of spans or wires given as [span, start or stop] in degrees."""
+    return np.asarray(np.hypot(*offsets_m(ends[:, 0], ends[:, 1]).T))
+
+
 def with_supports(mapped: Features, cables: Features, spans: Spans, table: FixtureTable) -> Features:
     """The mapped obstacles with a support at each end of a span, which keeps the id and height of one mapped there."""
     ends = spans.ends.reshape(-1, 2)
@@ -118,7 +123,7 @@ def build_cables(sources: CableSources, ground: MeshGround) -> BucketObjects:
     dem_m = np.where(np.isnan(wires.dem_m), mesh_m, wires.dem_m)
     foot_m = np.where(within == (0, 1), mesh_m, dem_m[:, :1] + within * np.diff(dem_m))
 
-    length_m = np.hypot(*offsets_m(wires.ends[:, 0], wires.ends[:, 1]).T)
+    length_m = span_lengths_m(wires.ends)
     pieces = np.clip(np.ceil(length_m / _PIECE_M), _FEWEST_PIECES, _MOST_PIECES).astype(np.int64)
     cuts = np.stack([within, foot_m], axis=-1)
     along, wire = stations(cuts[:, 0], cuts[:, 1], pieces)

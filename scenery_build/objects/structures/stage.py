@@ -9,7 +9,7 @@ import shapely
 from scenery_build.flatten.elevation import DemMosaic
 from scenery_build.geometry.arrays import Array, Bools, Floats, Geometries
 from scenery_build.geometry.grid import Box, Bucket
-from scenery_build.geometry.nearness import is_within, offsets_m
+from scenery_build.geometry.nearness import is_within
 from scenery_build.geometry.shapes import pairs_within
 from scenery_build.geometry.tables import rows_of
 from scenery_build.model.features import Features, Layer
@@ -25,6 +25,7 @@ from scenery_build.objects.structures.cables import (
     Spans,
     build_cables,
     shares_within,
+    span_lengths_m,
     spans_of,
     support_headings_deg,
     wires_of,
@@ -122,7 +123,7 @@ def _obstacles_and_cables(
     cables = inputs.features([Layer.CABLE], box)
     # A span that leaves the bucket hangs from a support outside it, whose size and heading count too.
     ends = spans_of(cables).ends
-    ends = ends[shares_within(ends, box)[1] & (_lengths_m(ends) <= _LONGEST_SPAN_M)].reshape(-1, 2)
+    ends = ends[shares_within(ends, box)[1] & (span_lengths_m(ends) <= _LONGEST_SPAN_M)].reshape(-1, 2)
     corners = np.concatenate([ends, np.reshape(box, (2, 2))])
     wide = Box.around(corners)
     cables = cables if wide == box else inputs.features([Layer.CABLE], wide)
@@ -158,10 +159,6 @@ def _obstacles_and_cables(
     return obstacles, CableSources(wires, int(inside[:, 0].sum()), rules.cables) if len(wires.ends) else None
 
 
-def _lengths_m(ends: Floats) -> Floats:
-    return np.asarray(np.hypot(*offsets_m(ends[:, 0], ends[:, 1]).T))
-
-
 def _usable_spans(
     cables: Features, box: Box, table: FixtureTable, settings: ObjectSettings
 ) -> tuple[Spans, list[Repair]]:
@@ -169,7 +166,7 @@ def _usable_spans(
     spans = spans_of(cables)
     spans = rows_of(spans, ~is_left_out(settings, cables.key[spans.line], shapely.linestrings(spans.ends)))
     keys, kinds, starts_here = cables.key[spans.line], cables.kind[spans.line], is_within(spans.ends[:, 0], box)
-    too_long = _lengths_m(spans.ends) > _LONGEST_SPAN_M
+    too_long = span_lengths_m(spans.ends) > _LONGEST_SPAN_M
     repairs = [Repair("span-too-long", key, "left out") for key in keys[too_long & starts_here]]
     repairs += [
         Repair("cable-without-support", key, f"add {kind!r} to [cables] in a fixture table")

@@ -12,7 +12,7 @@ _SWEEP = np.array([0.5481926, 0.6727351, 0.4969026])
 _MAX_CROWD = 200
 
 
-def welded(positions_m: Floats) -> Ints:
+def weld_points(positions_m: Floats) -> Ints:
     """For each point, the first of those that steps of at most WELD_M connect it to."""
     along_m = positions_m @ _SWEEP
     order = np.argsort(along_m)
