@@ -22,7 +22,8 @@ from scenery_build.simplify.squares import E7, SquareGrid, step_for
 CLIFF_MATERIAL = "Rock"
 _PIXEL_M, _COARSEST_POSTS_M = 30.0, 100.0
 _MARGIN = 8
-_SMALLEST_CLIFF_M2 = 10_000.0
+# Fewer posts than this give an oval, whatever the cliff's shape.
+_SMALLEST_CLIFF_M2, _FEWEST_POSTS = 10_000.0, 6
 # A fine raster has seen what grows on a slope. Only a whole wall, too sheer to be seen from above, overrules it:
 # small patches of rock on a green mountain look stuck on.
 _STEEPER_OVER_RASTER_DEG, _SMALLEST_WALL_M2 = 10.0, 40_000.0
@@ -38,6 +39,7 @@ def steep_ground(inputs: Inputs, box: Box, slope_deg: float) -> list[Cover]:
 def _steep_ground(inputs: Inputs, level: Level, box: Box, slope_deg: float) -> Cover:
     grid = SquareGrid(level.lattice, box, _MARGIN, step_for(level.lattice, _PIXEL_M))
     steep, sheer = (math.tan(math.radians(min(slope_deg + more, 90))) for more in (0, _STEEPER_OVER_RASTER_DEG))
+    smallest_m2 = max(_SMALLEST_CLIFF_M2, _FEWEST_POSTS * grid.pixel_m**2)
 
     def masks() -> Iterator[tuple[Window, Bools]]:
         for window in _ashore(inputs, grid):
@@ -52,13 +54,13 @@ def _steep_ground(inputs: Inputs, level: Level, box: Box, slope_deg: float) -> C
                 continue
             gradient = grid.blur(window, np.sqrt(np.fmax(squared, 0)), _PIXEL_M)
             row, column = np.divmod(np.flatnonzero(gradient > steep), gradient.shape[1])
-            if len(row) < max(grid.pixels_in(window, _SMALLEST_CLIFF_M2), 1):
+            if len(row) < max(grid.pixels_in(window, smallest_m2), 1):
                 continue
             lon_e7, lat_e7 = (np.rint(axis * E7).astype(np.int64) for axis in grid.centres(window))
             rasters = [*filter(is_fine, inputs.levels(SourceKind.LANDCOVER, window.box))]
             rock = grid.without_specks(window, gradient > sheer, _SMALLEST_WALL_M2)
             rock[row, column] |= unclassed(inputs, rasters, window.box, lon_e7[column], lat_e7[row])
-            yield window, grid.without_specks(window, rock, _SMALLEST_CLIFF_M2)
+            yield window, grid.without_specks(window, rock, smallest_m2)
 
     segments, sides, _ = grid.borders(masks(), inputs.quality)
     return Cover(CoverSource.CLIFFS.value, segments, sides - 1, [CLIFF_MATERIAL])
