@@ -41,7 +41,7 @@ class ModelPlacing(NamedTuple):
     roots: tuple[Path, ...]  # where a shared model's does, and any name within a model; the first holds `folder`
 
 
-class _Model(NamedTuple):
+class _ReadModel(NamedTuple):
     files: dict[str, bytes]  # by path from our scenery's root
     outline: shapely.Geometry  # metres south and east
 
@@ -58,7 +58,7 @@ def model_features(models: Iterable[ModelPlacing], notes: Notes) -> Iterator[Fea
         where = f"{model.lon:.6f} {model.lat:.6f}"
         try:
             path = _find(model)
-            found = read(path, model.roots) if path else _Model({}, shapely.Polygon())
+            found = read(path, model.roots) if path else _ReadModel({}, shapely.Polygon())
         except InputError as error:
             notes.repaired(Repair("model-left-out", where, str(error)))
             continue
@@ -98,12 +98,12 @@ def _find(model: ModelPlacing) -> Path | None:
     return found
 
 
-def _read_model(path: Path, roots: tuple[Path, ...], notes: Notes) -> _Model:
+def _read_model(path: Path, roots: tuple[Path, ...], notes: Notes) -> _ReadModel:
     contents, missing = read_model_files(path, roots)
     for naming, name in missing:
         notes.repaired(Repair("model-file-missing", naming.name, f"{naming} names {name}, which is not there"))
     files = {ours: content for file, content in contents.items() if (ours := _path_in_ours(file, roots))}
-    return _Model(files, roof_outline(path, contents, roots).buffer(-_SPARED_M, join_style="bevel").simplify(0.5))
+    return _ReadModel(files, roof_outline(path, contents, roots).buffer(-_SPARED_M, join_style="bevel").simplify(0.5))
 
 
 def _path_in_ours(path: Path, roots: tuple[Path, ...]) -> str | None:

@@ -82,7 +82,7 @@ def trace_faces(graph: OutlineGraph) -> tuple[BucketFaces, Floats]:
         int(face_of_ring[ring_of_link[edges[corner_edge]]]),
         corner_edge,
     )
-    return faces, np.bincount(face_of_ring + 1, area)[1:]
+    return faces, np.asarray(np.bincount(face_of_ring + 1, area)[1:], np.float64)
 
 
 @kernel

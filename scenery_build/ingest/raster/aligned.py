@@ -16,7 +16,7 @@ _TOLERANCE_PIXELS = 1 / 16
 _ROUND_COUNTS = 2**10 * 3**4 * 5**4
 
 
-class _Axis(NamedTuple):
+class _LatticeAxis(NamedTuple):
     per_degree: int
     offset: float
     lowest: int  # the lattice's number for the file's westmost or southmost sample
@@ -31,7 +31,7 @@ class _Axis(NamedTuple):
 
 
 class AlignedSampler:
-    def __init__(self, pixels: Pixels, east: _Axis, north: _Axis) -> None:
+    def __init__(self, pixels: Pixels, east: _LatticeAxis, north: _LatticeAxis) -> None:
         self._pixels, self._east, self._north = pixels, east, north
         self.lattice = Lattice(east.per_degree, north.per_degree, east.offset)
 
@@ -74,7 +74,7 @@ class AlignedSampler:
         return block
 
 
-def _fitted(edge_deg: float, step_deg: float, count: int) -> _Axis | None:
+def _fitted(edge_deg: float, step_deg: float, count: int) -> _LatticeAxis | None:
     per_degree = round(1 / abs(step_deg))
     if not per_degree or _ROUND_COUNTS % per_degree:
         return None
@@ -82,4 +82,4 @@ def _fitted(edge_deg: float, step_deg: float, count: int) -> _Axis | None:
     lowest = round(low * 2) / 2
     if max(abs(low - lowest), abs(high - (lowest + count - 1))) > _TOLERANCE_PIXELS:
         return None
-    return _Axis(per_degree, lowest % 1, int(lowest // 1), count, step_deg < 0)
+    return _LatticeAxis(per_degree, lowest % 1, int(lowest // 1), count, step_deg < 0)

@@ -46,7 +46,7 @@ def read_dem(files: tuple[InputFile, ...], options: IngestOptions, notes: Notes)
         projection = projection_of(dataset, options, label)
         metres_in_unit = _metres_in_unit(dataset, projection, options)
         notes.unit_is_assumed = metres_in_unit is None
-        heights = _Heights(dataset, metres_in_unit or 1.0, label)
+        heights = _HeightDecoder(dataset, metres_in_unit or 1.0, label)
         if has_zero_collar(dataset, heights.scale):
             heights.no_data.append(0)
             notes.warnings.append(f"{label} has a margin of zeros that is not tagged as nodata; 0 is read as no data.")
@@ -135,7 +135,7 @@ def _metres_in_unit(dataset: Any, projection: Projection, options: IngestOptions
     raise InputError(f"{projection.label} {doubt}. If it is a DEM, give --unit m or --unit ft.")
 
 
-class _Heights:
+class _HeightDecoder:
     def __init__(self, dataset: Any, metres_in_unit: float, label: str) -> None:
         self.scale, self._offset = dataset.scales[0] * metres_in_unit, dataset.offsets[0] * metres_in_unit
         self._label, self._is_in_metres = label, metres_in_unit == 1
