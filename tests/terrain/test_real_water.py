@@ -11,9 +11,9 @@ from tests.support.shared import shared
 
 
 def built(folder, sources, buckets, *options):
-    """The buckets, from the sources' files within half a degree of them. `verify` must have nothing to say."""
+    """The buckets, from the sources' files around them. `verify` must have nothing to say."""
     store, corners = ("--db", folder / "store.gpkg"), np.reshape([bucket.box for bucket in buckets], (-1, 2))
-    around = (*(corners.min(axis=0) - 0.5), *(corners.max(axis=0) + 0.5))
+    around = (*corners.min(axis=0), *corners.max(axis=0))
     for kind, path, *more in sources:
         run(*store, "ingest", kind, shared(f"data/{path}"), "--bounds", *around, "--jobs", 1, *more)
     for bucket in buckets:
@@ -43,6 +43,31 @@ def test_foster_citys_lagoon_lies_under_the_hill_that_radar_saw(bay):
 
 def test_newarks_pit_is_mended(bay):
     assert bay.elevation(-122.0775, 37.53833) == pytest.approx(3, abs=8)
+
+
+@pytest.mark.parametrize(
+    ("dem", "coast", "cover", "shore", "offshore"),
+    [
+        (
+            "oahu/N21W158.hgt.zip",
+            "oahu/land/land_polygons.shp",
+            "oahu/nlcd.tif",
+            (-157.757, 21.2725),
+            (-157.757, 21.26),
+        ),
+        (
+            "formats/n00_e006_3arc_v2.dt1",
+            "world/ne_10m_land.zip",
+            "saotome/ESA_WorldCover_10m_2021_v200_N00E006_Map.tif",
+            (6.708, 0.2),
+            (6.74, 0.2),
+        ),
+    ],
+    ids=["Maunalua Bay", "Sao Tome"],
+)
+def test_a_bay_that_only_the_land_cover_has_is_open_sea(tmp_path, dem, coast, cover, shore, offshore):
+    scenery = built(tmp_path, [("dem", dem), ("coastline", coast), ("landcover", cover)], [Bucket.at(*shore)])
+    assert set(scenery.material(*np.linspace(shore, offshore, 2000).T)) == {"Ocean"}
 
 
 def test_the_caspians_north_shore_stands_above_its_water(tmp_path):
