@@ -11,7 +11,7 @@ import numpy as np
 
 from scenery_build.errors import OutputError, StoreError
 from scenery_build.geometry.arrays import Array
-from scenery_build.geometry.grid import ROWS_PER_DEGREE, Area, Box, Cell, Quad, bucket_width_deg
+from scenery_build.geometry.grid import ROWS_PER_DEGREE, Area, Box, Bucket, Cell, Quad, bucket_width_deg
 from scenery_build.model.features import Layer
 from scenery_build.model.records import AIRPORT
 from scenery_build.model.sectors import Sector
@@ -85,6 +85,11 @@ class WorkPlan:
     def water_squares_across(self, cell: Cell) -> int:
         """Into how many rows and columns a cell is cut for its inland water."""
         return _side(_total(self._water, cell), _WATER_SQUARE_VERTICES)
+
+    def water_square_of(self, sector: Sector) -> Sector:
+        """The one of those squares that holds a sector."""
+        corner = Bucket(sector.box.west, sector.box.south)
+        return next(s for s in Sector.all_of(sector.cell, self.water_squares_across(sector.cell)) if s.holds(corner))
 
     def _enclosed_seas(self, *, between_shores: bool) -> Array:
         """The degrees of the named seas that the store has any shore of. FlightGear's own sea cannot stand for them."""
