@@ -70,6 +70,8 @@ def _refine(
     if not target_m.size:
         return count, 0.0
     ratio, post, error_m = np.empty(len(table)), np.empty(len(table), np.int64), np.empty(len(table))
+    per_x = (len(xs) - 1) / (xs[-1] - xs[0]) if len(xs) > 1 else 1.0
+    per_y = (len(ys) - 1) / (ys[-1] - ys[0]) if len(ys) > 1 else 1.0
     queue = [(0.0, 0) for _ in range(0)]
     fan, size = np.empty(len(table) + 4, np.int64), count
     for triangle in range(count):
@@ -79,8 +81,9 @@ def _refine(
         for triangle in fan[:size]:
             ratio[triangle], error_m[triangle] = 0.0, 0.0
             if not is_flat[table[triangle, APPEARANCE]]:
+                a, b, c = table[triangle, 0], table[triangle, 1], table[triangle, 2]
                 ratio[triangle], post[triangle], error_m[triangle] = _worst_post(
-                    points, table[triangle, 0], table[triangle, 1], table[triangle, 2], xs, ys, target_m, per_tolerance
+                    points, a, b, c, xs, ys, per_x, per_y, target_m, per_tolerance
                 )
                 if ratio[triangle] > 1:
                     heapq.heappush(queue, (-ratio[triangle], triangle))
@@ -107,8 +110,9 @@ def _refine(
 
 @kernel
 def _worst_post(
-    points: Floats, a: int, b: int, c: int, xs: Floats, ys: Floats, target_m: Floats, per_tolerance: Floats
-) -> tuple[float, int, float]:
+    points: Floats, a: int, b: int, c: int, xs: Floats, ys: Floats, per_x: float, per_y: float,
+    target_m: Floats, per_tolerance: Floats,
+) -> tuple[float, int, float]:  # fmt: skip
     """Over the posts in a triangle: the worst error as a share of its tolerance, that post, and the worst in metres."""
     if points[a, 1] > points[b, 1]:
         a, b = b, a
@@ -119,24 +123,26 @@ def _worst_post(
     ax, ay, az = points[a, 0], points[a, 1], points[a, 2]
     bx, by, bz = points[b, 0] - ax, points[b, 1] - ay, points[b, 2] - az
     cx, cy, cz = points[c, 0] - ax, points[c, 1] - ay, points[c, 2] - az
+    slack = 1e-7
+    first_row = max(0, math.ceil((ay - ys[0]) * per_y - slack))
+    stop_row = min(len(ys), math.floor((ay + cy - ys[0]) * per_y + slack) + 1)
+    worst, worst_post, worst_m = 0.0, 0, 0.0
+    if first_row >= stop_row:
+        return worst, worst_post, worst_m
     per_area = 1 / (bx * cy - cx * by)
     rise_x, rise_y = (bz * cy - cz * by) * per_area, (cz * bx - bz * cx) * per_area
-    per_x = (len(xs) - 1) / (xs[-1] - xs[0]) if len(xs) > 1 else 1.0
-    per_y = (len(ys) - 1) / (ys[-1] - ys[0]) if len(ys) > 1 else 1.0
-    slack = 1e-7
-    worst, worst_post, worst_m = 0.0, 0, 0.0
+    long_run, low_run, high_run = cx / cy, bx / max(by, 1.0), (cx - bx) / max(cy - by, 1.0)
     # Scan the rows of posts from the lowest corner, a, to the highest, c, between the triangle's two sides.
-    first_row = max(0, math.ceil((ay - ys[0]) * per_y - slack))
-    for row in range(first_row, min(len(ys), math.floor((ay + cy - ys[0]) * per_y + slack) + 1)):
+    for row in range(first_row, stop_row):
         y = min(max(ys[row] - ay, 0.0), cy)
-        long_x = cx * y / cy
-        short_x = bx * y / by if y < by else bx if by == cy else bx + (cx - bx) * (y - by) / (cy - by)
+        long_x, short_x = long_run * y, low_run * y if y < by else bx + high_run * (y - by)
         first = max(0, math.ceil((ax + min(long_x, short_x) - xs[0]) * per_x - slack))
         stop = min(len(xs), math.floor((ax + max(long_x, short_x) - xs[0]) * per_x + slack) + 1)
         base_m = az + rise_y * y - rise_x * ax
-        for column in range(first, stop):
+        # Unsigned, to spare the test for a negative index at each post.
+        for column in range(np.uint64(first), np.uint64(max(first, stop))):
             off_m = abs(base_m + rise_x * xs[column] - target_m[row, column])
             worst_m = max(worst_m, off_m)
             if off_m * per_tolerance[row, column] > worst:
-                worst, worst_post = off_m * per_tolerance[row, column], row * len(xs) + column
+                worst, worst_post = off_m * per_tolerance[row, column], row * len(xs) + np.int64(column)
     return worst, worst_post, worst_m
