@@ -47,9 +47,13 @@ def airport_fixtures(
 
 
 def model_files(settings: AirportSettings) -> dict[str, bytes]:
-    """Return every model of the fixture tables, by path from the scenery's root."""
-    models = fixture_table(settings).models
-    return {path: content for name in sorted(models) for path, content in compile_model(name, models[name]).items()}
+    """Return the fixture tables' models that may be placed as they are, by path from the scenery's root."""
+    table = fixture_table(settings)
+    names = set(table.models)
+    if not settings.fixture_tables:
+        # The other shipped models are obstacles, which each bucket holds at their own sizes.
+        names &= {*table.sites.values(), *(placed.model for placed in settings.models)}
+    return {path: file for name in sorted(names) for path, file in compile_model(name, table.models[name]).items()}
 
 
 def _model_at(

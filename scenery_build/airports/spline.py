@@ -24,7 +24,6 @@ class _Basis:
         self.spacing_m = (samples_m[-1] - samples_m[0]) / self.spans
         self.size = self.spans + 3
         self.firsts, self.pieces = self._pieces(samples_m, 0)
-        self.values = self.at(samples_m, 0)
 
     def at(self, places_m: Floats, derivative: int) -> Floats:
         """Return a row for each place, with a column for each coefficient."""
@@ -45,7 +44,7 @@ class _Basis:
     def energies(self) -> Floats:
         """The integrals of the squared value, slope and curvature, as three matrices over the coefficients."""
         step_m = self.samples_m[1] - self.samples_m[0]
-        orders = self.values, self.at(self.samples_m, 1), self.at(self.samples_m, 2)
+        orders = (self.at(self.samples_m, order) for order in range(3))
         return np.array([values.T @ values * step_m for values in orders])
 
 
@@ -94,9 +93,21 @@ class Spline:
         return np.round(pull * _STEPS_PER_METRE) / _STEPS_PER_METRE
 
     def grid(self, coefficients: Floats) -> Floats:
-        """Return the heights at the samples. Unlike a matrix product, einsum adds in one order on any machine."""
-        by_row = np.einsum("rn,ne->re", self._north.values, coefficients.reshape(self._north.size, self._east.size))
-        return np.asarray(np.einsum("re,ce->rc", by_row, self._east.values))
+        """Return the heights at the samples. Unlike a matrix product, it adds in one order on any machine."""
+        north, east = self._north, self._east
+        by_column = _blend_columns(coefficients.reshape(north.size, east.size).T.copy(), north.firsts, north.pieces)
+        return _blend_columns(by_column.T.copy(), east.firsts, east.pieces)
+
+
+@kernel
+def _blend_columns(values: Floats, firsts: Ints, pieces: Floats) -> Floats:
+    """Returns a column for each sample: the sum of four of these columns, times its factors."""
+    blended = np.zeros((len(values), len(firsts)))
+    for row in range(len(values)):
+        for sample in range(len(firsts)):
+            for piece in range(4):
+                blended[row, sample] += values[row, firsts[sample] + piece] * pieces[sample, piece]
+    return blended
 
 
 @kernel
