@@ -15,7 +15,8 @@ from scenery_build.geometry.arrays import Floats, Ints, offsets_of, row_of_each
 # The file is text, and FlightGear takes it only uncompressed. These decimals give 10 cm, and a pixel or two.
 _POINT_DIGITS, _U_DIGITS, _V_DIGITS = 1, 2, 4
 _FACE_KIND_BITS = 0xF  # of a surface's flags; any other kind than 0 is a line
-_MATERIAL = 'MATERIAL "plain" rgb 1 1 1 amb 1 1 1 emis 0 0 0 spec 0 0 0 shi 0 trans 0'
+# Over 1, since FlightGear's facades are dark: it lightens walls in the shade and lit windows, and sunlight is capped.
+_MATERIAL = 'MATERIAL "plain" rgb 1.6 1.6 1.6 amb 1.6 1.6 1.6 emis 0 0 0 spec 0 0 0 shi 0 trans 0'
 
 _OBJECT = re.compile(rb"^[ \t]*OBJECT\b", re.MULTILINE)
 _SURFACE = re.compile(rb"SURF\s+(\w+)\s+(?:mat\s+\d+\s+)?refs\s+(\d+)")

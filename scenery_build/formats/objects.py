@@ -10,7 +10,7 @@ from scenery_build.formats.btg.write import encode_btg
 from scenery_build.formats.building_list import encode_building_list
 from scenery_build.formats.model_frame import ModelFrame
 from scenery_build.geometry.geodesy import to_ecef, to_geodetic
-from scenery_build.geometry.grid import Bucket
+from scenery_build.geometry.grid import Bucket, wrapped_lon
 from scenery_build.model.objects import BucketObjects, BuildingMesh
 
 # In FlightGear's own data folder. Its effect for building meshes has the matching map of lit windows.
@@ -25,7 +25,7 @@ def object_files(bucket: Bucket, objects: BucketObjects) -> dict[str, bytes]:
         files[name] = encode_building_list(objects.listed, frame)
         lines.append(f"{stg.BUILDING_LIST} {name} {building_list.MATERIAL} {_place(frame)}")
     for number, mesh in enumerate(objects.meshes, 1):
-        name, frame = f"{bucket.number}-buildings-{number}.ac", _frame_of(mesh)
+        name, frame = f"{bucket.number}-buildings-{number}.ac", _frame_of(mesh, bucket)
         points_m = frame.local_m(mesh.positions_m)
         files[name] = encode_ac3d(points_m, mesh.texture_uv, mesh.offsets, FACADE_ATLAS)
         # FlightGear loads a mesh once this sphere comes into view; without a radius, only once its origin does.
@@ -42,9 +42,11 @@ def object_files(bucket: Bucket, objects: BucketObjects) -> dict[str, bytes]:
     return objects.files | {f"{bucket.objects_folder}/{name}": content for name, content in files.items()}
 
 
-def _frame_of(mesh: BuildingMesh) -> ModelFrame:
-    """At its middle, from which FlightGear measures whether it is in range; rounded as the STG line will have it."""
+def _frame_of(mesh: BuildingMesh, bucket: Bucket) -> ModelFrame:
+    """At its middle, but within the bucket, or FlightGear warns; rounded as the STG line will have it."""
     lon, lat, height_m = to_geodetic(np.array([axis.mean() for axis in mesh.positions_m.T]))
+    west, south, east, north = bucket.box.grown(-1e-4, -1e-4)
+    lon, lat = np.clip(wrapped_lon(lon, west), west, east), np.clip(lat, south, north)
     return ModelFrame(round(float(lon), 4), round(float(lat), 4), round(float(height_m)))
 
 
