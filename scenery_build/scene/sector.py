@@ -39,7 +39,7 @@ from scenery_build.scene.conflicts import sea_on_high_ground
 from scenery_build.scene.embankments import draw_embankments, embankments_in
 from scenery_build.scene.furnishings import Furnishings, furnishings
 from scenery_build.scene.land import draw_land
-from scenery_build.scene.offshore import offshore_buckets
+from scenery_build.scene.offshore import lost_at_sea, offshore_buckets
 from scenery_build.scene.open_sea import open_sea_around
 from scenery_build.scene.patches import draw_patches, patch_zones, patches_around
 from scenery_build.scene.paths import CentreLines
@@ -84,7 +84,7 @@ def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
     offshore = offshore_buckets(inputs, sector, seas.buckets)
     buckets = _buckets_to_build(sector, seas.buckets + offshore, airports, patches)
     repairs = sea_on_high_ground(inputs, sector.cell, seas.polygons) if sector.column == sector.row == 0 else []
-    repairs += airport_repairs(around, patches, sector)
+    repairs += airport_repairs(around, patches, sector) + lost_at_sea(inputs, sector, buckets)
     canvas = Canvas(box)
     if not buckets:
         return SectorScene(

@@ -142,3 +142,12 @@ def test_a_wrong_rule_is_named(tmp_path):
     (tmp_path / "rules.toml").write_text('[jetties]\nabove_water_m = 1\nmaterial = "Rood"')
     with pytest.raises(SettingsError, match=r"rules.toml: `jetties`.*did you mean Road"):
         structure_rules([tmp_path / "rules.toml"])
+
+
+def test_buildings_in_a_bucket_with_no_land_are_counted(tmp_path):
+    region = Region(tmp_path, reach_m=21_000)
+    region.dem(5, per_degree=300)
+    region.land(box(-500, -500, 500, 500))
+    region.draw(*(({"building": "hut"}, box(east, 0, east + 8, 8)) for east in (0, 20_000, 20_020)))
+    (line,) = [line for line in region.built().stderr.splitlines() if "objects-at-sea" in line]
+    assert "2 buildings or models, such as way/2" in line
