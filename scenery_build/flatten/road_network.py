@@ -7,7 +7,7 @@ import numpy as np
 from scenery_build.flatten.stations import Stations, stations_along
 from scenery_build.geometry.arrays import Bools, Floats, Ints
 from scenery_build.geometry.grid import Box
-from scenery_build.geometry.nearness import is_within
+from scenery_build.geometry.nearness import is_within, may_be_near
 from scenery_build.geometry.tables import concatenated
 from scenery_build.model.features import Layer
 from scenery_build.model.roadways import LONGEST_STEP_M
@@ -16,6 +16,8 @@ from scenery_build.simplify.lines import Lines, place_keys
 
 # Closer than on the ground, so that no stream or lake slips between two of a deck's stations.
 _DECK_STATION_M = 15.0
+# A bridge's end may move back by three steps, and a wide deck there may meet a step that starts this far off.
+_NEAR_BRIDGE_M = 6 * LONGEST_STEP_M
 
 
 class RoadNetwork(NamedTuple):
@@ -30,11 +32,12 @@ class RoadNetwork(NamedTuple):
     line: Ints
     segment: Ints  # the same for the steps of one straight stretch
     is_deck: Bools
+    near_bridges: Ints  # the steps that a deck may meet, wherever its ends are moved
     # The stations of what is mapped on the ground, and the node of each.
     stations: Stations
     station_node: Ints
 
-    def points(self, steps: Ints | slice = slice(None)) -> Floats:
+    def points(self, steps: Ints) -> Floats:
         """Return the longitudes and latitudes of these steps, [step, start or stop]."""
         return self.lonlat.take(self.ends[steps], axis=0)
 
@@ -60,7 +63,8 @@ def road_network(lines: Lines, box: Box) -> RoadNetwork:
     steps = np.flatnonzero(at.segment[1:] == at.segment[:-1])
     pairs = np.column_stack([steps, steps + 1])
     length_m = np.maximum(at.along_m[steps + 1] - at.along_m[steps], 0.1)
+    near_bridges = np.flatnonzero(may_be_near(at.lonlat, in_air.lonlat, _NEAR_BRIDGE_M)[steps])
     return RoadNetwork(
         at.lonlat.take(first, axis=0), distant, node[pairs], at.along_m[pairs], length_m, at.line[steps],
-        at.segment[steps], lines.bridge[at.line[steps]], on_ground, node[: len(on_ground.line)],
+        at.segment[steps], lines.bridge[at.line[steps]], near_bridges, on_ground, node[: len(on_ground.line)],
     )  # fmt: skip

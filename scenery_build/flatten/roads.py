@@ -42,14 +42,17 @@ def _smooth(ground_m: Floats, first: Ints, second: Ints, length_m: Floats, impor
         for node in (first[i], second[i]):
             mass[node] += importance[i] * length_m[i] / 2
             total[node] += importance[i] * length_m[i] / 2 + tension[i]
-    height_m, pull = ground_m.copy(), np.empty(len(ground_m))
+    height_m, pull, per_total = ground_m.copy(), np.empty(len(ground_m)), np.empty(len(ground_m))
+    for node in range(len(pull)):
+        pull[node], per_total[node] = mass[node] * ground_m[node], 1 / total[node]
     for _ in range(SMOOTHING_ROUNDS):
-        for node in range(len(pull)):
-            pull[node] = mass[node] * ground_m[node]
         for i in range(len(first)):
+            # Unsigned, so that numba need not allow for counting from the end.
+            start, stop = np.uint64(first[i]), np.uint64(second[i])
             if tension[i]:
-                pull[first[i]] += tension[i] * height_m[second[i]]
-                pull[second[i]] += tension[i] * height_m[first[i]]
+                pull[start] += tension[i] * height_m[stop]
+                pull[stop] += tension[i] * height_m[start]
         for node in range(len(pull)):
-            height_m[node] += 0.8 * (pull[node] / total[node] - height_m[node])
+            height_m[node] += 0.8 * (pull[node] * per_total[node] - height_m[node])
+            pull[node] = mass[node] * ground_m[node]
     return height_m

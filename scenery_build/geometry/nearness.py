@@ -1,10 +1,14 @@
 """How short segments and points lie to one another, in degrees, measured in metres."""
 
+from itertools import product
+
 import numpy as np
 
-from scenery_build.geometry.arrays import Bools, Floats
+from scenery_build.geometry.arrays import Bools, Floats, Ints
 from scenery_build.geometry.geodesy import lon_scales
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
+
+_MOST_SQUARES = 2_000
 
 
 def metres_per_degree(lonlat: Floats) -> Floats:
@@ -39,6 +43,24 @@ def is_within(lonlat: Floats, box: Box) -> Bools:
     """Whether each place is in the box, which has its south and west edges and not the others."""
     lon, lat = lonlat[..., 0], lonlat[..., 1]
     return np.asarray((lon >= box.west) & (lon < box.east) & (lat >= box.south) & (lat < box.north))
+
+
+def may_be_near(lonlat: Floats, others: Floats, reach_m: float) -> Bools:
+    """True for each place within reach of one of the others, and for some that are a few times as far."""
+    if not len(others):
+        return np.zeros(len(lonlat), bool)
+    low, span = others.min(axis=0), np.ptp(others, axis=0)
+    square_deg = np.maximum(1.01 * reach_m / metres_per_degree(others).min(axis=0), span / _MOST_SQUARES)
+    # The grid has a rim of two squares, the outer of which takes all that lies beyond.
+    shape = (span / square_deg).astype(np.int64) + 5
+
+    def squares(places: Floats, axis: int) -> Ints:
+        return np.asarray(np.clip((places[:, axis] - low[axis]) / square_deg[axis] + 2, 0, shape[axis] - 1), np.int64)
+
+    is_near, column, row = np.zeros(shape, bool), squares(others, 0), squares(others, 1)
+    for east, north in product((-1, 0, 1), repeat=2):
+        is_near[column + east, row + north] = True
+    return np.asarray(is_near[squares(lonlat, 0), squares(lonlat, 1)])
 
 
 def beside_segments(points: Floats, starts: Floats, stops: Floats) -> tuple[Floats, Floats]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.flatten.bridges.abutments import with_ends_moved_back
+from scenery_build.flatten.bridges.abutments import find_approaches, with_ends_moved_back
 from scenery_build.flatten.bridges.fit import NO_BRIDGES, FittedBridges, lifted_m, set_down, with_chords_m
 from scenery_build.flatten.bridges.spans import BridgeSpans
 from scenery_build.flatten.canopy import canopy_m
@@ -21,6 +21,7 @@ from scenery_build.flatten.shaping import Shaping
 from scenery_build.flatten.stations import LONGEST_RIBBON_M, NO_PATH_RIBBONS, PathRibbons
 from scenery_build.flatten.streams import cut_at_culverts, stream_ribbons
 from scenery_build.geometry.grid import Box
+from scenery_build.geometry.tables import rows_of
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.roadways import LampSites
 from scenery_build.model.scene import Appearance, Label
@@ -56,9 +57,12 @@ def path_network(
         return PathNetwork(NO_PATH_RIBBONS, NO_PATH_RIBBONS, NO_BRIDGES, LampSites())
     rules, max_error_m = structure_rules(inputs.settings.structure_tables), inputs.quality.max_error_m
     streams = stream_ribbons(lines, box.grown_m(_STREAM_MARGIN_M), drainage, max_error_m)
-    zoned_ground = partial(shaped_ground, elevation, zoned)
     network = road_network(lines, box.grown_m(PATH_MARGIN_M))
-    spans, ground = BridgeSpans(lines, network), zoned_ground(*network.lonlat.T)
+    spans, nodes = BridgeSpans(lines, network), len(network.lonlat)
+    approaches = find_approaches(spans)
+    # One call for both, since getting the ground ready costs more than reading it.
+    found = shaped_ground(elevation, zoned, *np.concatenate([network.lonlat, *approaches.corners]).T)
+    ground = rows_of(found, slice(nodes))
     # Water and airports have their own heights, and hide no road.
     ground = ground._replace(height_m=ground.height_m - canopy_m(network, ground.height_m) * (1 - ground.levelled))
     if not len(spans.steps):
@@ -66,7 +70,7 @@ def path_network(
         roads, bridges = road_ribbons(lines, network, height_m, max_error_m), NO_BRIDGES
     else:
         height_m = road_heights_m(lines, network, with_chords_m(spans, ground.height_m, elevation.heights_m))
-        spans = with_ends_moved_back(spans, zoned_ground)
+        spans = with_ends_moved_back(spans, approaches, found.levelled[nodes:])
         network = spans.roads
         height_m = lifted_m(spans, height_m, ground, streams.ribbons, rules.bridges)
         roads = road_ribbons(lines, network, height_m, max_error_m)

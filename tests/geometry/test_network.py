@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenery_build.geometry.nearness import offsets_m
+from scenery_build.geometry.nearness import may_be_near, offsets_m
 from scenery_build.geometry.network import Network
 from scenery_build.geometry.pairs import close_pairs
 
@@ -38,3 +38,11 @@ def test_close_pairs_has_each_pair_within_reach_once_and_none_far_apart(few, man
     np.add.at(found, close_pairs(few, many, reach_m), 1)
     gaps_m = np.maximum(own[:, None, 0] - other[:, 1], other[:, 0] - own[:, None, 1]).max(axis=2)
     assert (found[gaps_m <= reach_m] == 1).all() and not found[gaps_m > 1.02 * reach_m + 1].any()
+
+
+@given(segments, segments, st.floats(5, 300), st.sampled_from([(0, 0), (180, -45), (-20, 84)]))
+def test_may_be_near_misses_no_place_within_reach(places, others, reach_m, middle):
+    places, others = (np.reshape(some, (-1, 2)) + middle for some in (places, others))
+    nearest_m = np.linalg.norm(offsets_m(others, places[:, None]), axis=-1).min(axis=1, initial=np.inf)
+    found = may_be_near(places, others, reach_m)
+    assert found[nearest_m <= reach_m].all() and not found[nearest_m > 3 * reach_m].any()

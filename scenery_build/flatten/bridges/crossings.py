@@ -30,13 +30,12 @@ def find_overpasses(spans: BridgeSpans) -> Meetings:
     Of two decks the higher `layer` is on top; in one layer, the lesser road.
     """
     roads, lines = spans.roads, spans.lines
-    points = roads.points()
-    own, other = close_pairs(points[spans.steps], points)
-    own = spans.steps[own]
+    own, other = close_pairs(roads.points(spans.steps), roads.points(roads.near_bridges))
+    own, other = spans.steps[own], roads.near_bridges[other]
     (start, stop), (other_start, other_stop) = roads.ends[own].T, roads.ends[other].T
     apart = (start != other_start) & (start != other_stop) & (stop != other_start) & (stop != other_stop)
     own, other = own[apart], other[apart]
-    _, share = crossing_shares(points[own, 0], points[own, 1], points[other, 0], points[other, 1])
+    _, share = crossing_shares(*roads.points(own).swapaxes(0, 1), *roads.points(other).swapaxes(0, 1))
     rank = np.array([known.rank for known in lines.classes], np.int64)[lines.class_number]
     # Lines come in order of their ids, and a line's steps in order along it, so the last word is the same anywhere.
     stacking = np.argsort(np.lexsort([-rank[roads.line[spans.steps]], lines.osm_layer[roads.line[spans.steps]]]))

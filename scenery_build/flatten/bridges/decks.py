@@ -99,6 +99,6 @@ def bed_edges(spans: BridgeSpans, decks: Decks, beds: Beds, ground_m: Floats, wa
 def _meets_road(spans: BridgeSpans, segments: Floats) -> Bools:
     """Whether each segment, [row, start or stop], may cross or run along a way on the ground."""
     roads, meets = spans.roads, np.zeros(len(segments), bool)
-    below = np.flatnonzero(~roads.is_deck)
+    below = roads.near_bridges[~roads.is_deck[roads.near_bridges]]
     meets[close_pairs(segments, roads.points(below), _WIDE_ROAD_M / 2)[0]] = True
     return meets
