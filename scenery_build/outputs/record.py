@@ -63,7 +63,11 @@ def record_path(out: Path, quad: Quad) -> Path:
 def recorded_quads(out: Path) -> list[Quad]:
     """Those with a record or a journal."""
     matches = (_RECORD_NAME.fullmatch(path.name) for path in (out / BUILD_FOLDER).glob("*"))
-    return sorted({Quad.named(match[1]) for match in matches if match})
+    quads = set()
+    for match in filter(None, matches):
+        with suppress(ValueError):  # a name that is off the globe is no record of ours
+            quads.add(Quad.named(match[1]))
+    return sorted(quads)
 
 
 def read_record(out: Path, quad: Quad) -> QuadRecord:

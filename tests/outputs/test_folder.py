@@ -72,6 +72,7 @@ def test_our_old_lines_never_pass_for_the_makers_nor_theirs_for_ours(tmp_path, e
 
 def test_a_copy_of_a_record_is_not_taken_for_one(tmp_path):
     (tmp_path / "Build").mkdir()
-    for name in ("e010n40.json", "e020n40.journal", "e030n40.json.bak", "e030n40.old.json", "e011n41.json"):
+    strays = "e030n40.json.bak", "e030n40.old.json", "e011n41.json", "e990n90.json"
+    for name in ("e010n40.json", "e020n40.journal", *strays):
         (tmp_path / "Build" / name).touch()
     assert [quad.name for quad in recorded_quads(tmp_path)] == ["e010n40", "e020n40"]
