@@ -19,6 +19,7 @@ from scenery_build.model.sources import SourceKind
 from scenery_build.runtime.phrases import first_few
 from scenery_build.settings.seas import named_seas
 from scenery_build.store import Store
+from scenery_build.store.schema import RASTER_KINDS, TOPICS
 
 log = logging.getLogger(__name__)
 
@@ -55,14 +56,13 @@ class Shard(NamedTuple):
 class WorkPlan:
     def __init__(self, store: Store, inland: bool) -> None:
         self._store, self._inland = store, inland
-        amounts, covered = store.amounts(), store.coverage()
+        self._land, self._pixels = store.amount_of([Layer.LAND]), store.amount_of([SourceKind.LANDCOVER])
+        self._water = store.amount_of([Layer.LAKE, Layer.RIVER]) + self._pixels // _PIXELS_PER_WATER_VERTEX
+        self._vertices = store.amount_of(set(TOPICS) - {*_NOT_TERRAIN, *RASTER_KINDS})
+        self._work = self._vertices * _VERTEX + store.amount_of(RASTER_KINDS)
+        covered = store.coverage()
         self._has_dem = covered[SourceKind.DEM] != 0
-        self._land, self._pixels = amounts[Layer.LAND], amounts[SourceKind.LANDCOVER]
-        self._may_build = np.any([covered[topic] for topic in _ABOVE_THE_SEA], axis=0)
-        self._water = amounts[Layer.LAKE] + amounts[Layer.RIVER] + self._pixels // _PIXELS_PER_WATER_VERTEX
-        samples = amounts[SourceKind.DEM] + amounts[SourceKind.LANDCOVER]
-        self._vertices = sum(amount for topic, amount in amounts.items() if topic not in _NOT_TERRAIN) - samples
-        self._work = self._vertices * _VERTEX + samples
+        self._may_build = np.any([covered[topic] != 0 for topic in _ABOVE_THE_SEA], axis=0)
 
     def cells(self, area: Area | None) -> list[Cell]:
         """Those that may have land, quad by quad. With no area, all that do; or, inland, all that have a DEM."""

@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from scenery_build.errors import InputError, OutputError
@@ -13,8 +14,13 @@ PARTIAL_SUFFIX = ".partial"
 
 def shipped(relative: str) -> Path:
     """The path of a file under `configs/` or `sql/`, which lie inside an installed package and beside a checkout's."""
+    return _shipped_root() / relative
+
+
+@cache
+def _shipped_root() -> Path:
     package = Path(__file__).resolve().parents[1]
-    return (package if (package / "configs").is_dir() else package.parent) / relative
+    return package if (package / "configs").is_dir() else package.parent
 
 
 def user_cache_folder() -> Path:

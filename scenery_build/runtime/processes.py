@@ -3,6 +3,7 @@
 ProcessPoolExecutor's workers share one pipe, and it waits for ever if one of them is killed while sending a result.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -84,6 +85,7 @@ class _Process:
 
 
 def _serve(pipe: Connection) -> None:
+    gc.freeze()  # looking over the parent's objects for garbage would copy every page that they lie in
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     # Leaving by an exception removes any half-written file.

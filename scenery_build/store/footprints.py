@@ -1,6 +1,7 @@
 """What a set of rows amounts to in each whole degree. Digests and work are sums, so order does not matter."""
 
 from collections.abc import Iterable
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -10,6 +11,8 @@ GLOBE_SHAPE = (180, 360)
 _DEGREE_COUNT = 180 * 360
 _ENTRY = np.dtype([("degree", "<u2"), ("digest", "<u8"), ("work", "<i8")])
 _NOTHING = np.frombuffer(bytes(8 * _DEGREE_COUNT), np.int64).reshape(GLOBE_SHAPE)  # shared by all empty topics
+# A map takes half a megabyte. While anyone holds one, it serves all who ask for it, in forks too.
+_totals: WeakValueDictionary[tuple[bytes, str], Array] = WeakValueDictionary()
 
 
 class Footprint:
@@ -38,9 +41,14 @@ class Footprint:
 
 
 def total(packed: Iterable[bytes], column: str) -> Array:
-    """The sum of "digest" or "work" over packed footprints, indexed [lat + 90, lon + 180]. It may be read-only."""
-    joined = b"".join(packed)
-    return _sums(joined, column).reshape(GLOBE_SHAPE) if joined else _NOTHING.view(_ENTRY[column])
+    """The sum of "digest" or "work" over packed footprints, indexed [lat + 90, lon + 180]. It is read-only."""
+    if not (joined := b"".join(packed)):
+        return _NOTHING.view(_ENTRY[column])
+    if (world := _totals.get((joined, column))) is None:
+        world = _sums(joined, column).reshape(GLOBE_SHAPE)
+        world.flags.writeable = False
+        _totals[joined, column] = world
+    return world
 
 
 def _sums(packed: bytes, column: str) -> Array:

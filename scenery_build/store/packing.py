@@ -11,6 +11,7 @@ PackingError = zstandard.ZstdError
 _LEVEL = 1
 # It keeps a small step down from borrowing from the next byte.
 _STEP_BIAS = 128
+_BAND_ROWS = 16
 
 
 def pack_bytes(content: bytes | memoryview) -> bytes:
@@ -39,5 +40,16 @@ def unpack_steps(packed: bytes | memoryview, dtype: np.dtype, shape: tuple[int, 
         steps <<= 8
         steps |= plane.reshape(shape)
     steps -= _STEP_BIAS
-    values: Array = np.cumsum(steps, axis=0, dtype=steps.dtype, out=steps).view(dtype)
-    return values
+    _accumulate(steps)
+    return steps.view(dtype)
+
+
+def _accumulate(steps: Array) -> None:
+    """In place, along the first axis. NumPy goes down one column at a time, so rows are added in bands instead."""
+    if steps.ndim == 1 or len(steps) % _BAND_ROWS:
+        np.cumsum(steps, axis=0, dtype=steps.dtype, out=steps)
+        return
+    bands = steps.reshape(-1, _BAND_ROWS, *steps.shape[1:])
+    for row in range(1, _BAND_ROWS):
+        bands[:, row] += bands[:, row - 1]
+    bands[1:] += np.cumsum(bands[:-1, -1:], axis=0, dtype=steps.dtype)

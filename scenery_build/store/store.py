@@ -175,6 +175,11 @@ class Store:
         by_topic = self._footprints()
         return {topic: footprints.total((packed for packed, _ in own), "work") for topic, own in by_topic.items()}
 
+    def amount_of(self, topics: Iterable[str]) -> Ints:
+        """The sum of these topics' `amounts`."""
+        by_topic = self._footprints()
+        return footprints.total((packed for topic in topics for packed, _ in by_topic[topic]), "work")
+
     def holdings(self) -> list[Holding]:
         """By kind, name and topic."""
         rows = self._rows(self._queries.holdings)
