@@ -150,10 +150,16 @@ def wound_round(segments: Floats, faces: Geometries) -> Bools:
 
 def dilated(mask: Bools, steps: int) -> Bools:
     """The mask grown by this many samples, diagonals included."""
-    for _ in range(2):
-        grown = mask.copy("K")
-        for step in range(1, steps + 1):
-            grown[step:] |= mask[:-step]
-            grown[:-step] |= mask[step:]
-        mask = grown.T
-    return mask
+    rows, columns = mask.shape
+    if not mask.any():
+        return np.zeros((rows, columns), bool)
+    # With a blank frame, the rows can be taken as one long line. Each pass doubles a sample's stretch.
+    side, width = 2 * steps + 1, columns + 2 * steps
+    framed = np.zeros((rows + side, width), bool)
+    framed[steps : steps + rows, steps : steps + columns] = mask
+    line = framed.ravel()
+    for unit in (1, width):
+        stretch = 1
+        while more := min(stretch, side - stretch):
+            line, stretch = line[: -more * unit] | line[more * unit :], stretch + more
+    return np.ascontiguousarray(line[: rows * width].reshape(rows, width)[:, :columns])

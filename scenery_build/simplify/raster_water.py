@@ -52,7 +52,7 @@ class RasterWater:
         if sea.all():
             return None
         pixels = shore_pixels(self._grid.pixel_m)
-        unmapped = wet & ~dilated(inland_water, pixels) if inland_water.any() else wet
+        unmapped = wet & ~dilated(inland_water, pixels)
         clear = unmapped & ~dilated(sea, pixels)
         if not (own := self._grid.without_specks(window, clear, self._quality.pond_min_area_m2)).any():
             return None

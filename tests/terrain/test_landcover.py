@@ -12,7 +12,7 @@ from scipy import ndimage
 from shapely import LineString, box
 
 from scenery_build.errors import SettingsError
-from scenery_build.geometry.segments import enclosed, joining
+from scenery_build.geometry.segments import dilated, enclosed, joining
 from scenery_build.geometry.thinning import line_ends
 from scenery_build.pipeline import plan
 from scenery_build.settings.project import load_project
@@ -267,3 +267,8 @@ def test_a_blur_spreads_a_pixel_evenly_by_about_its_sigma_and_a_full_mask_does_n
         assert shares.sum(axis) @ offsets == pytest.approx(0)
         assert shares.sum(axis) @ offsets**2 == pytest.approx(sigma**2, abs=0.34)
     assert weights.sums(np.ones((61, 61), bool))[30, 30] == weights.total
+
+
+@given(grids, integers(0, 9))
+def test_a_mask_grows_as_scipys_does(classes, steps):
+    assert np.array_equal(dilated(classes == 1, steps), ndimage.maximum_filter(classes == 1, 2 * steps + 1))
