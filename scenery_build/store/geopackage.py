@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ log = logging.getLogger(__name__)
 _GEOMETRY_HEADER = struct.pack("<2sBBi", b"GP", 0, 1, WGS84_SRID)
 # Readers wait only while another connection recovers or closes the log. Ctrl-C cannot interrupt this wait.
 _BUSY_TIMEOUT_S = 5
+_MAX_PARAMETERS = 999  # of a statement, in older versions of SQLite
 # With a write-ahead log, NORMAL can lose the last commits to a power cut but cannot corrupt the file.
 _SESSION = f"""PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF;
     PRAGMA cache_size = -{16 * 2**10}; PRAGMA journal_size_limit = {64 * 2**20}"""
@@ -220,8 +222,14 @@ class _GeoPackageLoader(TableLoader):
     ) -> None:
         # The driver is slow to bind None and bytes, so NaN is left for SQLite to store as NULL.
         rows = zip(fids, *columns.values(), map(bytearray(_GEOMETRY_HEADER).__add__, wkb), strict=True)
-        marks = ", ".join("?" * (len(columns) + 2))
-        driver_of(self.connection).executemany(f"INSERT INTO {target} VALUES ({marks})", rows)
+        width = len(columns) + 2
+        marks, at_once = f"({', '.join('?' * width)})", _MAX_PARAMETERS // width
+        # Many rows to a statement go in faster. OR FAIL spares it a journal: any error undoes the whole transaction.
+        for size, count in ((at_once, len(fids) // at_once), (1, len(fids) % at_once)):
+            if count:
+                statement = f"INSERT OR FAIL INTO {target} VALUES {', '.join([marks] * size)}"
+                values = (tuple(chain.from_iterable(islice(rows, size))) for _ in range(count))
+                driver_of(self.connection).executemany(statement, values)
         self._index.add(fids, boxes)
 
     def finish_loading(self) -> None:

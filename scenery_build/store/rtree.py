@@ -16,8 +16,8 @@ from scenery_build.geometry.arrays import Array, Floats
 _ENTRY = np.dtype([("id", ">i8"), ("west", ">f4"), ("east", ">f4"), ("south", ">f4"), ("north", ">f4")])
 _HEADER = struct.Struct(">HH")  # the tree's depth, in the root only; the number of entries
 _ROOT = 1
-# More entries at once make tighter leaves; this many take 25 MB, and several times that to sort.
-_MAX_PENDING = 2**20
+# More entries at once make tighter leaves, but what is pending at the end is written while no other process has work.
+_MAX_PENDING = 2**17
 
 
 class RTree:
