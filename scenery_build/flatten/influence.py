@@ -98,6 +98,8 @@ RIBBON_BLEND_M = 20.0
 _LEVEL_GRADE = 0.05
 # Added to the distance from a spine before it is divided by the width, so that a brook cannot win by being very near.
 _SPINE_HANDICAP_M = 100.0
+# So few cost less to search than to thin out.
+_FEW_SPINES = 16
 
 
 @kernel
@@ -129,7 +131,7 @@ def _spine_m(spines: Ribbons, start: int, stop: int, lon: float, lat: float, shr
 
 def spines_near(spines: Ribbons, box: Box) -> Ribbons:
     """The centre lines less those that are too far off to give the height anywhere in the box."""
-    if not spines.size:
+    if spines.size <= _FEW_SPINES:
         return spines
     # A degree of longitude is taken at its shortest for the least distance, and at its longest for the greatest.
     shrink = lon_scale(max(abs(box.south), abs(box.north)))
@@ -251,11 +253,12 @@ def add_ribbons(lon: Floats, lat: Floats, found: Influence, ribbons: Ribbons, in
 
 @kernel
 def apply_influence(found: Influence, heights: Heights) -> None:
-    """Turns the DEM's heights into those of the shaped ground."""
+    """Turns the DEM's heights into those of the shaped ground. `heights.levelled` starts at 0."""
     height_m, tolerance_m, levelled = heights
     for p in range(len(height_m)):
         if found.precedence[p]:
             height_m[p], tolerance_m[p] = found.core_m[p], found.tolerance_m[p]
         elif found.halo_weight[p]:
             height_m[p] = (height_m[p] + found.halo_sum_m[p]) / (1 + found.halo_weight[p])
-        levelled[p] = 1 - 1 / (1 + found.zone_weight[p])
+        if found.zone_weight[p]:
+            levelled[p] = 1 - 1 / (1 + found.zone_weight[p])

@@ -90,6 +90,8 @@ def estimate_levels(samples: WaterSamples, bodies: int) -> LevelEstimates:
     has_high_arm = shore.at(0.9) - level_m > CANOPY_M
     is_thin = shore.total > 40 * half_width_m
     may_fall = (shore.total > 16 * post_m) & ~is_bed & ((is_uneven & (is_wide | is_thin)) | (has_high_arm & is_thin))
+    # Water too short to be a river has two levels only if a high step parts them.
+    may_fall &= (shore.total > 30 * post_m) | (inside.at(0.95) - inside.at(0.05) > CANOPY_M / 2) | has_high_arm
     return LevelEstimates(level_m.round(2), inside.total, half_width_m, may_fall, post_m)
 
 

@@ -18,7 +18,7 @@ from scenery_build.model.sources import SourceKind
 
 # A DEM this many times coarser knows less about a void than the void's own rim does.
 _COARSEST_VOID_FILLER = 10
-CACHED_BLOCKS = 32
+CACHED_BLOCKS = 80
 
 
 class RawMosaic:

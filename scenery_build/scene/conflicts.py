@@ -3,18 +3,19 @@
 import numpy as np
 
 from scenery_build.geometry.arrays import Geometries
-from scenery_build.geometry.grid import Cell
 from scenery_build.geometry.segments import dilated, enclosed, outlines
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.rasters import Window
+from scenery_build.model.sectors import Sector
 from scenery_build.model.sources import Repair, SourceKind
 
 _PLAINLY_LAND_M = 50.0
 _MOST_SAMPLES = 48
 
 
-def sea_on_high_ground(inputs: Inputs, cell: Cell, sea: Geometries) -> list[Repair]:
-    """Return one repair, at the highest such place in the cell, or none."""
+def sea_on_high_ground(inputs: Inputs, sector: Sector, sea: Geometries) -> list[Repair]:
+    """Return one repair, at the highest such place in the sector, or none. `sea` is its whole cell's."""
+    cell, (west, south, east, north) = sector.cell, sector.box
     levels = inputs.levels(SourceKind.DEM, cell.box) if len(sea) else []
     for priority, lattice in levels:
         whole = Window.around(lattice, cell.box)
@@ -27,6 +28,7 @@ def sea_on_high_ground(inputs: Inputs, cell: Cell, sea: Geometries) -> list[Repa
         lons, lats = whole.lons[columns], whole.lats[rows]
         ashore = np.pad(~enclosed(outlines(sea)[0], lons, lats), 1, constant_values=True)
         offshore = ~dilated(ashore, 1)[1:-1, 1:-1]
+        offshore &= ((lats >= south) & (lats < north))[:, None] & (lons >= west) & (lons < east)
         height_m = np.zeros(offshore.shape)
         for row in np.flatnonzero(offshore.any(axis=1)):
             for sheet in inputs.sheets(

@@ -83,7 +83,7 @@ def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
     patches = patches_around(inputs, wide)
     offshore = offshore_buckets(inputs, sector, seas.buckets)
     buckets = _buckets_to_build(sector, seas.buckets + offshore, airports, patches)
-    repairs = sea_on_high_ground(inputs, sector.cell, seas.polygons) if sector.column == sector.row == 0 else []
+    repairs = sea_on_high_ground(inputs, sector, seas.polygons)
     repairs += airport_repairs(around, patches, sector) + lost_at_sea(inputs, sector, buckets)
     canvas = Canvas(box)
     if not buckets:
