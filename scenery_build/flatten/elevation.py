@@ -1,7 +1,5 @@
 """The natural ground: the DEMs' mosaic with the sea's depths taken out, run on to the coast where it stops short."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from scenery_build.flatten.coastal_gaps import gap_posts, heights_in_gaps
@@ -14,6 +12,7 @@ from scenery_build.geometry.shapes import moved_east
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.rasters import BLOCK_SIDE, Level, Window
 from scenery_build.model.sources import Repair
+from scenery_build.runtime.caching import cache_method
 from scenery_build.settings.seas import named_seas
 
 _SHORE_POSTS = 2
@@ -30,8 +29,8 @@ class DemMosaic(RawMosaic):
 
     def __init__(self, inputs: Inputs) -> None:
         super().__init__(inputs)
-        self._sea_outlines = lru_cache(32)(self._outlines_by_level)
-        self._gap_block = lru_cache(CACHED_BLOCKS)(self._fill_block)
+        self._sea_outlines = cache_method(self._outlines_by_level, 32)
+        self._gap_block = cache_method(self._fill_block, CACHED_BLOCKS)
 
     def windows(self, box: Box) -> list[tuple[Window, Array]]:
         """The posts of each level around the box, in metres, the winner first, with coastal gaps filled."""

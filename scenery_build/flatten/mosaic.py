@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from typing import TypeGuard
 
 import numpy as np
@@ -15,10 +14,11 @@ from scenery_build.geometry.segments import dilated
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.rasters import Level, Window
 from scenery_build.model.sources import SourceKind
+from scenery_build.runtime.caching import cache_method
 
 # A DEM this many times coarser knows less about a void than the void's own rim does.
 _COARSEST_VOID_FILLER = 10
-CACHED_BLOCKS = 80
+CACHED_BLOCKS = 48
 
 
 class RawMosaic:
@@ -26,7 +26,7 @@ class RawMosaic:
 
     def __init__(self, inputs: Inputs) -> None:
         self._inputs = inputs
-        self._block = lru_cache(CACHED_BLOCKS)(self._combined)
+        self._block = cache_method(self._combined, CACHED_BLOCKS)
 
     def windows(self, box: Box) -> list[tuple[Window, Array]]:
         """The posts of each level that has any around the box, in metres, the winner first."""
