@@ -9,14 +9,16 @@ PackingError = zstandard.ZstdError
 
 # Higher levels save a twentieth, and take twice the time.
 _LEVEL = 1
+# For what is unpacked by several workers and can be made again: a tenth larger, and a quarter quicker.
+_QUICK_LEVEL = -1
 # It keeps a small step down from borrowing from the next byte.
 _STEP_BIAS = 128
 _BAND_ROWS = 16
 
 
-def pack_bytes(content: bytes | memoryview) -> bytes:
+def pack_bytes(content: bytes | memoryview, *, quickly: bool = False) -> bytes:
     """A Zstandard frame."""
-    return zstandard.compress(content, _LEVEL)
+    return zstandard.compress(content, _QUICK_LEVEL if quickly else _LEVEL)
 
 
 def unpack_bytes(packed: bytes | memoryview) -> bytes:
@@ -41,7 +43,8 @@ def unpack_steps(packed: bytes | memoryview, dtype: np.dtype, shape: tuple[int, 
         steps |= plane.reshape(shape)
     steps -= _STEP_BIAS
     _accumulate(steps)
-    return steps.view(dtype)
+    values: Array = steps.view(dtype)
+    return values
 
 
 def _accumulate(steps: Array) -> None:

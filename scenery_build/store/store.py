@@ -200,7 +200,8 @@ class Store:
 
     def put_piece(self, stage: str, cell: Cell, stamp: bytes, payload: bytes) -> None:
         """Atomic, but a power cut may undo it."""
-        self._database.upsert_piece({**_piece_key(stage, cell), "stamp": stamp, "payload": pack_bytes(payload)})
+        packed = pack_bytes(payload, quickly=True)
+        self._database.upsert_piece({**_piece_key(stage, cell), "stamp": stamp, "payload": packed})
 
     def _sources_by_id(self) -> dict[int, Source]:
         return {number: source_of(*row) for number, *row in self._rows(self._queries.sources)}
