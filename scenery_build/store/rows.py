@@ -36,6 +36,15 @@ class SpatialRows(NamedTuple):
     digests: Array
     work: Ints
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """On the way to another process. MessagePack writes long lists four times as fast as pickle."""
+        return _received_rows, (self.topic, msgspec.msgpack.encode((self.columns, self.wkb)), *self[3:])
+
+
+def _received_rows(topic: str, lists: bytes, *arrays: Array) -> SpatialRows:
+    columns, wkb = msgspec.msgpack.decode(lists)
+    return SpatialRows(topic, columns, wkb, *arrays)
+
 
 class BlockRow(NamedTuple):
     values: dict[str, Any]  # by column
