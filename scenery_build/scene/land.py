@@ -10,7 +10,8 @@ from scenery_build.model.inputs import Inputs
 from scenery_build.model.scene import DEFAULT_MATERIAL, Appearance, Label
 from scenery_build.scene.canvas import Canvas
 from scenery_build.settings.landcover import CoverSource
-from scenery_build.simplify.mapped_cover import AIRFIELD_MATERIAL, polygon_cover
+from scenery_build.simplify.airfields import AIRFIELD_MATERIAL
+from scenery_build.simplify.mapped_cover import polygon_cover
 from scenery_build.simplify.raster_cover import BEACH
 
 # What is left showing of a region is a speck under this share of `landcover_min_area_m2`. What was drawn with care

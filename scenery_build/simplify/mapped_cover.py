@@ -12,10 +12,10 @@ from scenery_build.model.features import Features, Layer
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.scene import SNAP_REACH_DEG
 from scenery_build.settings.landcover import CoverSource
+from scenery_build.simplify.airfields import AIRFIELD_MATERIAL
 from scenery_build.simplify.cliffs import CLIFF_MATERIAL
 from scenery_build.simplify.polygons import simplified_polygons
 
-AIRFIELD_MATERIAL = "Airport"
 # Land use is drawn loosely, and shows at the scale of land cover.
 _SHARE_OF_COVER_TOLERANCE = 0.25
 # A larger park is no lawn but a tract of country, which anything else describes better.

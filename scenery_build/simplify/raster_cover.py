@@ -4,14 +4,16 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+import shapely
 
-from scenery_build.geometry.arrays import Array
+from scenery_build.geometry.arrays import Array, Bools
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
-from scenery_build.geometry.segments import dilated
+from scenery_build.geometry.segments import dilated, enclosed, near, outlines
 from scenery_build.model.cover import Cover
 from scenery_build.model.inputs import Inputs
 from scenery_build.model.rasters import Level, Window
 from scenery_build.settings.landcover import CoverSource
+from scenery_build.simplify.airfields import AIRFIELD_MATERIAL, airfield_surrounds
 from scenery_build.simplify.class_raster import FIRST_LAND_CLASS, WATER_CLASS, ClassRaster, shore_pixels
 from scenery_build.simplify.pixels import fill_from_nearest
 from scenery_build.simplify.squares import SquareGrid, points_within, step_for
@@ -20,6 +22,7 @@ from scenery_build.simplify.streets import StreetSamples
 BEACH = "Sand"
 _BARE = {"BarrenCover", "Dirt"}
 _BUILT = {"Urban", "BuiltUpCover", "Town", "SubUrban", "Industrial", "Transport"}
+_SEALED = {"Urban", "SubUrban"}
 # A raster with larger pixels than this shows no road or beach, and knows less than OpenStreetMap's land use.
 _COARSE_PIXEL_M = 50.0
 # Classes vote over this share of the side of the smallest patch. A pixel is that large, or this many tolerances.
@@ -53,6 +56,7 @@ class RasterCover:
         margin = max(2 * shore_pixels(step * sample_m) + 4, _MARGIN if sample_m < 2 * self._vote_m else 0)
         self._grid = SquareGrid(level.lattice, box, margin, step)
         self._raster = ClassRaster(inputs, level, self._grid, inputs.settings.landcover.materials)
+        self._surrounds = airfield_surrounds(inputs, self._grid.reach) if self._shows_detail else np.empty(0, object)
 
     @property
     def road_reach(self) -> Box:
@@ -75,6 +79,7 @@ class RasterCover:
             self._extend_over_water(window, classes)
             if self._shows_detail:
                 self._clear_roadsides(window, classes, roads)
+                self._clear_airfield_surrounds(window, classes, roads)
             classes = self._vote(window, classes)
             self._grid.merge_specks(window, classes, self._quality.landcover_min_area_m2)
             yield window, classes
@@ -93,19 +98,35 @@ class RasterCover:
     def _clear_roadsides(self, window: Window, classes: Array, roads: StreetSamples) -> None:
         """A developed strip along a lone road is only that road, which is drawn from its own line."""
         developed = self._raster.made_of(classes, _BUILT | {"Greenspace"})
-        if not developed.any() or not len((nearby := roads.within(window.box)).lat_e7):
+        if not developed.any() or not (has_road := self._road_pixels(window, classes, roads)).any():
             return
-        has_road = np.zeros(classes.shape, bool)
-        has_road[self._grid.pixels_at(window, nearby.lon_e7, nearby.lat_e7)] = True
         strips = developed & dilated(has_road, max(1, round(_STRIP_REACH_M / 2 / self._grid.pixel_m)))
         if strips.any():
             weights = self._grid.weights(window, _STRIP_REACH_M)
             strips &= weights.sums(developed) < math.ceil(_STRIP_DEVELOPED * weights.total)
-            strips &= weights.sums(has_road) < math.ceil(_STRIP_ROADS * self._grid.pixel_m / 30 * weights.total)
+            strips &= self._has_few_roads(window, has_road)
         if strips.any():
             surroundings = classes.copy()
             fill_from_nearest(surroundings, developed)
             np.copyto(classes, surroundings, where=strips & (surroundings > 0))
+
+    def _clear_airfield_surrounds(self, window: Window, classes: Array, roads: StreetSamples) -> None:
+        """Sealed ground with no streets beside an airfield is its ramps and yards, not tower blocks."""
+        if near(shapely.bounds(self._surrounds).reshape(-1, 4), *window.box).any():
+            sealed = self._raster.made_of(classes, _SEALED)
+            sealed &= enclosed(outlines(self._surrounds)[0], *self._grid.centres(window))
+            sealed &= self._has_few_roads(window, self._road_pixels(window, classes, roads))
+            if sealed.any():
+                classes[sealed] = self._raster.class_of(AIRFIELD_MATERIAL)
+
+    def _road_pixels(self, window: Window, classes: Array, roads: StreetSamples) -> Bools:
+        has_road, nearby = np.zeros(classes.shape, bool), roads.within(window.box)
+        has_road[self._grid.pixels_at(window, nearby.lon_e7, nearby.lat_e7)] = True
+        return has_road
+
+    def _has_few_roads(self, window: Window, has_road: Bools) -> Bools:
+        weights = self._grid.weights(window, _STRIP_REACH_M)
+        return weights.sums(has_road) < math.ceil(_STRIP_ROADS * self._grid.pixel_m / 30 * weights.total)
 
     def _vote(self, window: Window, classes: Array) -> Array:
         """Each pixel takes the class that is commonest around it, which rounds corners and closes slivers."""

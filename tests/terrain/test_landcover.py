@@ -141,6 +141,14 @@ def test_what_says_more_wins_over_a_fine_raster_and_all_over_a_coarse_one(tmp_pa
     assert list(region.material([100, -960, 1250], [100, -960, -1000])) == ["Greenspace", town, "DryCrop"]
 
 
+def test_sealed_ground_beside_an_airfield_is_part_of_it_unless_it_has_streets(tmp_path):
+    region = flat_region(tmp_path)
+    region.cover(lambda east, north: np.full(east.shape, 24))
+    region.draw(({"aeroway": "aerodrome"}, box(-800, -800, 800, 800)), *streets(850, -500, 1850, 500))
+    region.built_by_buckets()
+    assert list(region.material([-1000, 1090, -1500], 40)) == ["Airport", "Urban", "Urban"]
+
+
 def test_the_project_file_changes_the_order_and_a_class_or_a_material(tmp_path):
     region = flat_region(tmp_path)
     region.cover(lambda east, north: np.where(east < 0, 41, 82))
