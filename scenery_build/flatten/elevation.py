@@ -62,12 +62,12 @@ class DemMosaic(RawMosaic):
         return [Repair.at("dem-short-of-coast", lon, lat, detail)._replace(place=place)]
 
     def _may_have_gaps(self, level: Level) -> bool:
-        return not self._inputs.inland and level.lattice.per_lat_degree >= _COARSEST_WITH_GAPS
+        return not self._inputs.settings.inland and level.lattice.per_lat_degree >= _COARSEST_WITH_GAPS
 
     def _posts(self, level: Level, window: Window) -> Array | None:
         """Those under the sea, or so near it that they average its bed in, are no lower than it is."""
         values = super()._posts(level, window)
-        if values is None or self._inputs.inland or not (values < 0).any():
+        if values is None or self._inputs.settings.inland or not (values < 0).any():
             return values
         posts = 1 if window.lattice.per_lat_degree < 600 else _SHORE_POSTS
         around = window.grown(posts)

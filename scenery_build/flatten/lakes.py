@@ -68,13 +68,13 @@ class Lakes:
         return level_m
 
     def _pools(self, square: Sector) -> Pools:
-        return self._inputs.piece(inland_water, square).pools
+        return self._inputs.result(inland_water, square).pools
 
     def _parts_of(self, start: _BodyPart) -> dict[_BodyPart, BorderBody]:
         found, waiting = {}, [start]
         while waiting:
             if (part := waiting.pop()) not in found:
-                found[part] = self._inputs.piece(border_bodies, part[0])[part[1]]
+                found[part] = self._inputs.result(border_bodies, part[0])[part[1]]
                 waiting += found[part].touches
         return dict(sorted(found.items()))
 
@@ -91,7 +91,7 @@ def border_bodies(inputs: Inputs, square: Sector) -> dict[int, BorderBody]:
 
     Each square has dammed what differs in level, so whatever still meets at a border is one body.
     """
-    pools = inputs.piece(inland_water, square).pools
+    pools = inputs.result(inland_water, square).pools
     own = np.flatnonzero(pools.on_border)
     bodies = {
         body: BorderBody([], float(pools.sea_level_m[body]), rows_of(pools.samples, pools.samples.body == body))
@@ -102,7 +102,7 @@ def border_bodies(inputs: Inputs, square: Sector) -> dict[int, BorderBody]:
             continue
         beside = shapely.box(*other.box.shifted(shift).grown(HAIRLINE_DEG, HAIRLINE_DEG))
         if len(rows := own[shapely.intersects(beside, pools.polygon[own])]):
-            met = inputs.piece(inland_water, other).pools
+            met = inputs.result(inland_water, other).pools
             tree = shapely.STRtree(moved_east(met.polygon[met.on_border], shift))
             first, second = pairs_within(pools.polygon[rows], tree, HAIRLINE_DEG)
             pairs = zip(pools.body[rows[first]].tolist(), met.body[met.on_border][second].tolist(), strict=True)

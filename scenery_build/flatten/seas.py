@@ -30,10 +30,10 @@ class CellSeas(NamedTuple):
 
 def seas_of(inputs: Inputs, cell: Cell) -> CellSeas:
     """The cell's sea polygons with their levels, and the buckets that need a tile."""
-    own = inputs.piece(shores, cell)
+    own = inputs.result(shores, cell)
     if (named_m := _named_level_m(cell)) is not None:
         return CellSeas(own.sea, np.full(len(own.sea), named_m), list(cell.box.buckets()))
-    level_m = inputs.piece(sea_levels, cell) if len(own.sea) and own.land_buckets else np.zeros(len(own.sea))
+    level_m = inputs.result(sea_levels, cell) if len(own.sea) and own.land_buckets else np.zeros(len(own.sea))
     if not level_m.any():
         return CellSeas(own.sea, level_m, own.land_buckets)
     enclosed = shapely.STRtree(own.sea[level_m != 0])
@@ -47,7 +47,7 @@ def seas_of(inputs: Inputs, cell: Cell) -> CellSeas:
 
 def sea_levels(inputs: Inputs, cell: Cell) -> Floats:
     """Metres, for each sea polygon of a cell. One that land encloses is as level as a lake, and at a lake's height."""
-    level_m = np.zeros(len(inputs.piece(shores, cell).sea))
+    level_m = np.zeros(len(inputs.result(shores, cell).sea))
     open_pieces: set[_SeaPiece] = set()
     for number in range(len(level_m)):
         # Most are plainly open. Only the rest are tried for the slower case, where two seas all but touch.
@@ -71,7 +71,7 @@ def _enclosed_with(inputs: Inputs, start: _SeaPiece, open_pieces: set[_SeaPiece]
     found, waiting, reach = {start}, [(start, 0.0)], start[0].box
     while waiting:
         (cell, number), shift = waiting.pop()
-        polygon = inputs.piece(shores, cell).sea[number]
+        polygon = inputs.result(shores, cell).sea[number]
         polygon = buffer_m(polygon, gap_m) if gap_m else polygon
         for other, turns in Box(*polygon.bounds).cells_touched():
             box = other.box.shifted(turns)
@@ -80,8 +80,8 @@ def _enclosed_with(inputs: Inputs, start: _SeaPiece, open_pieces: set[_SeaPiece]
             box = box.shifted(shift)
             reach = Box(*np.minimum(reach[:2], box[:2]).tolist(), *np.maximum(reach[2:], box[2:]).tolist())
             is_open = max(reach.east - reach.west, reach.north - reach.south) > _WIDEST_ENCLOSED_DEG
-            if not (is_open := is_open or not inputs.piece(shores, other).land_buckets):
-                meets = shapely.intersects(moved_east(polygon, -turns), inputs.piece(shores, other).sea)
+            if not (is_open := is_open or not inputs.result(shores, other).land_buckets):
+                meets = shapely.intersects(moved_east(polygon, -turns), inputs.result(shores, other).sea)
                 fresh = [piece for row in np.flatnonzero(meets).tolist() if (piece := (other, row)) not in found]
                 found.update(fresh)
                 waiting += [(piece, shift + turns) for piece in fresh]
@@ -96,7 +96,7 @@ def _level_m(inputs: Inputs, pieces: list[_SeaPiece]) -> float:
     if not (post_m := dem.post_spacing_m(pieces[0][0])):
         return 0.0
     samples: WaterSamples = concatenated(
-        [sample_water(inputs.piece(shores, cell).sea[[row]], dem, post_m, cell.box) for cell, row in pieces]
+        [sample_water(inputs.result(shores, cell).sea[[row]], dem, post_m, cell.box) for cell, row in pieces]
     )
     sea = estimate_levels(samples, 1)
     return float(sea.level_m[0]) if abs(sea.level_m[0]) > level_tolerance_m(sea.post_m[0]) else 0.0

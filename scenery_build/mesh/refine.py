@@ -139,10 +139,9 @@ def _worst_post(
         first = max(0, math.ceil((ax + min(long_x, short_x) - xs[0]) * per_x - slack))
         stop = min(len(xs), math.floor((ax + max(long_x, short_x) - xs[0]) * per_x + slack) + 1)
         base_m = az + rise_y * y - rise_x * ax
-        # Unsigned, to spare the test for a negative index at each post.
-        for column in range(np.uint64(first), np.uint64(max(first, stop))):
+        for column in range(first, stop):
             off_m = abs(base_m + rise_x * xs[column] - target_m[row, column])
             worst_m = max(worst_m, off_m)
             if off_m * per_tolerance[row, column] > worst:
-                worst, worst_post = off_m * per_tolerance[row, column], row * len(xs) + np.int64(column)
+                worst, worst_post = off_m * per_tolerance[row, column], row * len(xs) + column
     return worst, worst_post, worst_m

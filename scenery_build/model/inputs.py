@@ -1,4 +1,4 @@
-"""What the geometry stages may read. The pipeline provides it, and notes what each piece of work has read."""
+"""What the geometry stages may read. The pipeline provides it, and notes what each stage has read."""
 
 from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import TYPE_CHECKING, Protocol, TypeVar
@@ -12,11 +12,9 @@ from scenery_build.model.sectors import Sector
 from scenery_build.model.sources import SourceKind
 
 if TYPE_CHECKING:
-    from scenery_build.settings.airports import AirportSettings
     from scenery_build.settings.build import BuildSettings
-    from scenery_build.settings.quality import Quality
 
-Piece = TypeVar("Piece")
+StageResult = TypeVar("StageResult")
 Place = TypeVar("Place", Cell, Sector)
 
 
@@ -26,15 +24,6 @@ class Inputs(Hashable, Protocol):
     @property
     def settings(self) -> "BuildSettings":
         """Only the fields that the stage was declared with."""
-
-    @property
-    def quality(self) -> "Quality": ...
-
-    @property
-    def airport_settings(self) -> "AirportSettings": ...
-
-    @property
-    def inland(self) -> bool: ...
 
     def features(self, layers: Sequence[Layer], box: Box) -> Features:
         """Those whose bounding boxes meet the box, by layer and key."""
@@ -72,5 +61,5 @@ class Inputs(Hashable, Protocol):
     def sector_of(self, bucket: Bucket) -> Sector:
         """The one that holds the bucket."""
 
-    def piece(self, make: Callable[["Inputs", Place], Piece], place: Place) -> Piece:
+    def result(self, make: Callable[["Inputs", Place], StageResult], place: Place) -> StageResult:
         """What `make` gives there: from the store if that is up to date, else made now and stored."""

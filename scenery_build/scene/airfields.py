@@ -106,8 +106,8 @@ def plan_airports(inputs: Inputs, box: Box, elevation: DemMosaic) -> AirportsAro
             continue
         airport, found = drop_raised_pads(listed, elevation.heights_m)
         navaids = navaids_of(airport, navaids_nearby())
-        mapped = read_mapped(inputs.features, airport, inputs.airport_settings)
-        if plan := plan_airport(airport, navaids, mapped, inputs.airport_settings):
+        mapped = read_mapped(inputs.features, airport, inputs.settings.airports)
+        if plan := plan_airport(airport, navaids, mapped, inputs.settings.airports):
             surface, doubts = fit_surface(airport, plan, elevation.heights_m)
             planned.append(PlannedAirport(airport, navaids, plan, surface, turns_toward(plan.origin[0], box.west)))
             found += doubts

@@ -33,7 +33,7 @@ class MeshSources:
 
 def gather(inputs: Inputs, bucket: Bucket) -> MeshSources:
     """All that the bucket's mesh depends on."""
-    scene = inputs.piece(sector_scene, inputs.sector_of(bucket))
+    scene = inputs.result(sector_scene, inputs.sector_of(bucket))
     ground = BucketGround(_mosaic(inputs), scene.shaping, bucket.box)
     rim = gather_rim(inputs, bucket, _mosaic(inputs).heights_m)
     return MeshSources(scene.of_bucket(bucket), ground, rim, inputs.settings.quality)

@@ -37,7 +37,7 @@ def embankments_in(inputs: Inputs, box: Box, elevation: DemMosaic, lakes: Lakes)
     """Those that reach the box. A dam takes its shape from the DEM and the water on either side."""
     breakwaters = breakwaters_in(inputs, box)
     squares = [(square, shift) for square, shift in water_squares(inputs, box) if seas_of(inputs, square.cell).buckets]
-    dams = [dam for square, shift in squares for dam in moved_east(inputs.piece(inland_water, square).dams, shift)]
+    dams = [dam for square, shift in squares for dam in moved_east(inputs.result(inland_water, square).dams, shift)]
     crests = _crests(breakwaters.geometry, elevation, lakes) if len(breakwaters) else []
     polygons = np.append(np.array(dams, object), breakwaters.geometry)
     return Embankments(polygons, [_DAM_MATERIAL] * len(dams) + breakwaters.material.tolist(), crests)

@@ -36,7 +36,7 @@ def furnishings(
     inputs: Inputs, sector: Sector, airports: list[PlannedAirport], unplanned: list[Airport], ground: HeightsAt
 ) -> Furnishings:
     """Return the paint, lights, signs and models of the sector, stood on `ground`."""
-    settings = inputs.airport_settings
+    settings = inputs.settings.airports
     loose = [
         p
         for p in standalone_fixtures(inputs.navaids(sector.box), settings, unplanned)

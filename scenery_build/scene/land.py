@@ -27,7 +27,7 @@ def draw_land(canvas: Canvas, inputs: Inputs, box: Box, covers: list[Cover]) -> 
         share = _SPECK_SHARE if source in list(CoverSource) else _MAPPED_SPECK_SHARE
         share = 0 if source == CoverSource.DRAWN_POLYGONS else _BEACH_SPECK_SHARE if material == BEACH else share
         appearance = Appearance(settings.materials.get(material, material))
-        return Label(appearance, is_cover=True, min_area_m2=share * inputs.quality.landcover_min_area_m2)
+        return Label(appearance, is_cover=True, min_area_m2=share * inputs.settings.quality.landcover_min_area_m2)
 
     canvas.labels[0] = label(CoverSource.LAND_USE, DEFAULT_MATERIAL)
     if CoverSource.AIRFIELDS in settings.order:

@@ -24,7 +24,7 @@ class DrapedLines(NamedTuple):
 
 def gather(inputs: Inputs, bucket: Bucket) -> DrapedLines | None:
     """The whole lines that reach the bucket and lie on the ground; None if there are none."""
-    lines, table = inputs.piece(outlines, inputs.sector_of(bucket)).lines, ws3_table().lines
+    lines, table = inputs.result(outlines, inputs.sector_of(bucket)).lines, ws3_table().lines
     if not len(lines.line):
         return None
     materials = np.array([table.get(own.material, table.get(own.layer, "")) for own in lines.classes], object)

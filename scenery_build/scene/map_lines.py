@@ -9,7 +9,7 @@ from scenery_build.scene.sector import sector_scene
 
 def gather(inputs: Inputs, bucket: Bucket) -> tuple[Strands, Bucket] | None:
     """The segments that reach the bucket; None if there are none."""
-    strands = inputs.piece(sector_scene, inputs.sector_of(bucket)).paths.within(bucket.box)
+    strands = inputs.result(sector_scene, inputs.sector_of(bucket)).paths.within(bucket.box)
     return (strands, bucket) if strands else None
 
 

@@ -20,7 +20,7 @@ def offshore_buckets(inputs: Inputs, sector: Sector, land: list[Bucket]) -> list
     sea = [bucket for bucket in sector.box.buckets() if bucket not in land]
     if not sea:
         return []
-    lines = inputs.piece(outlines, sector).lines
+    lines = inputs.result(outlines, sector).lines
     segments, line = joining(lines.lonlat, lines.line)
     is_road = ~lines.of_layer(Layer.WATERWAY)
     decks = shapely.linestrings(segments[(is_road & lines.bridge)[line]].reshape(-1, 2, 2))

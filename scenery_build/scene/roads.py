@@ -55,7 +55,7 @@ def path_network(
     """The paths around a sector's box. Roads follow the DEM as `zoned` has shaped it, and rise to their bridges."""
     if not lines.key:
         return PathNetwork(NO_PATH_RIBBONS, NO_PATH_RIBBONS, NO_BRIDGES, LampSites())
-    rules, max_error_m = structure_rules(inputs.settings.structure_tables), inputs.quality.max_error_m
+    rules, max_error_m = structure_rules(inputs.settings.structure_tables), inputs.settings.quality.max_error_m
     streams = stream_ribbons(lines, box.grown_m(_STREAM_MARGIN_M), drainage, max_error_m)
     network = road_network(lines, box.grown_m(PATH_MARGIN_M))
     spans, nodes = BridgeSpans(lines, network), len(network.lonlat)

@@ -101,7 +101,7 @@ def sector_scene(inputs: Inputs, sector: Sector) -> SectorScene:
         )
 
     repairs += elevation.coastal_gaps(box)
-    drawn, lakes = inputs.piece(outlines, sector), Lakes(inputs)
+    drawn, lakes = inputs.result(outlines, sector), Lakes(inputs)
     drainage = Drainage(inputs, elevation, lakes, wide)
     shaped = wide if len(drawn.lines.key) or airports else box
     waters = water_areas(inputs, shaped, elevation, lakes, drainage)

@@ -54,7 +54,7 @@ def water_areas(inputs: Inputs, box: Box, elevation: DemMosaic, lakes: Lakes, dr
         for square in Sector.all_of(cell, inputs.water_squares_across(cell)) if seas.buckets else ():
             if not reach.intersects(square.box):
                 continue
-            water = inputs.piece(inland_water, square)
+            water = inputs.result(inland_water, square)
             for river in water.reaches:
                 found += _river_areas(river, reach, shift, blend_m, drainage)
             if not len(rows := _rows_near(water.pools.polygon, reach)):

@@ -72,7 +72,7 @@ class ClassRaster:
         lons, lats = self._grid.centres(window)
         lats = np.clip(lats, -89.9999, 89.9999)
         wet = enclosed(inland_water, lons, lats)
-        return np.zeros_like(wet) if self._inputs.inland else ~enclosed(land, lons, lats), wet
+        return np.zeros_like(wet) if self._inputs.settings.inland else ~enclosed(land, lons, lats), wet
 
     def _table(self, legend: dict[int, str]) -> Array:
         table = np.zeros(NO_CLASS + 1, np.uint8)

@@ -62,13 +62,13 @@ def _steep_ground(inputs: Inputs, level: Level, box: Box, slope_deg: float) -> C
             rock[row, column] |= unclassed(inputs, rasters, window.box, lon_e7[column], lat_e7[row])
             yield window, grid.without_specks(window, rock, smallest_m2)
 
-    segments, sides, _ = grid.borders(masks(), inputs.quality)
+    segments, sides, _ = grid.borders(masks(), inputs.settings.quality)
     return Cover(CoverSource.CLIFFS.value, segments, sides - 1, [CLIFF_MATERIAL])
 
 
 def _ashore(inputs: Inputs, grid: SquareGrid) -> list[Window]:
     windows = grid.windows_with(inputs, SourceKind.DEM)
-    if inputs.inland or not windows:
+    if inputs.settings.inland or not windows:
         return windows
     squares = shapely.STRtree(shapely.box(*np.array([window.box for window in windows]).T))
     _, ashore = squares.query(inputs.features([Layer.LAND], grid.reach).geometry, "intersects")

@@ -34,7 +34,7 @@ def land_uses(inputs: Inputs, box: Box) -> Features:
 def mapped_covers(inputs: Inputs, box: Box, uses: Features, rasters: list[Cover]) -> list[Cover]:
     """One for each entry of the settings' order that has polygons near the box. `rasters` may hide some."""
     around, order = box.grown(SNAP_REACH_DEG, SNAP_REACH_DEG), inputs.settings.landcover.order
-    tolerance_m = inputs.quality.landcover_tolerance_m * _SHARE_OF_COVER_TOLERANCE
+    tolerance_m = inputs.settings.quality.landcover_tolerance_m * _SHARE_OF_COVER_TOLERANCE
     covers = []
 
     is_country = (uses.material == "Greenspace") & (areas_m2(uses.geometry) > _LARGEST_LAWN_M2)
@@ -56,7 +56,7 @@ def mapped_covers(inputs: Inputs, box: Box, uses: Features, rasters: list[Cover]
             some, materials = some[rows], materials[rows]
             runs = np.cumsum(np.append(0, materials[1:] != materials[:-1]))
             classes = list(zip(runs.tolist(), materials.tolist(), strict=True))
-            within_m = tolerance_m if is_classed else inputs.quality.shore_tolerance_m
+            within_m = tolerance_m if is_classed else inputs.settings.quality.shore_tolerance_m
             covers.append(polygon_cover(name, some.geometry, within_m, classes))
 
     if CoverSource.AIRFIELDS in order and len(fields := inputs.features([Layer.AERODROME], around).geometry):

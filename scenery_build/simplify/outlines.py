@@ -48,7 +48,7 @@ def outlines(inputs: Inputs, sector: Sector) -> Outlines:
     roads = paths[paths.layer == Layer.ROAD]
     paths = paths[near(shapely.bounds(paths.geometry).reshape(-1, 4), *path_box)]
     paths = with_whole_bridges(inputs, paths, path_box)
-    lines, as_drawn = simplified_lines(paths, inputs.quality.path_tolerance_m)
+    lines, as_drawn = simplified_lines(paths, inputs.settings.quality.path_tolerance_m)
 
     samples = StreetSamples(roads)
     covers = [raster.cover(samples) for raster in rasters]

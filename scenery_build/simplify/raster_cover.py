@@ -47,10 +47,10 @@ class RasterCover:
     """The land classes of one level of rasters around a box. They run on under lakes and out to sea."""
 
     def __init__(self, inputs: Inputs, level: Level, box: Box) -> None:
-        self._quality, self._box = inputs.quality, box
+        self._quality, self._box = inputs.settings.quality, box
         self._source = CoverSource.FINE_RASTERS if is_fine(level) else CoverSource.COARSE_RASTERS
-        self._vote_m = _VOTE_SHARE * math.sqrt(inputs.quality.landcover_min_area_m2)
-        step = step_for(level.lattice, max(self._vote_m, _PIXEL_TOLERANCES * inputs.quality.landcover_tolerance_m))
+        self._vote_m = _VOTE_SHARE * math.sqrt(self._quality.landcover_min_area_m2)
+        step = step_for(level.lattice, max(self._vote_m, _PIXEL_TOLERANCES * self._quality.landcover_tolerance_m))
         sample_m = METRES_PER_DEGREE / level.lattice.per_lat_degree
         self._shows_detail = sample_m <= _COARSE_PIXEL_M
         margin = max(2 * shore_pixels(step * sample_m) + 4, _MARGIN if sample_m < 2 * self._vote_m else 0)

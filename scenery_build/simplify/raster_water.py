@@ -22,7 +22,7 @@ class RasterWater:
     """Of one level of rasters, around a box."""
 
     def __init__(self, inputs: Inputs, level: Level, box: Box) -> None:
-        self._quality = quality = inputs.quality
+        self._quality = quality = inputs.settings.quality
         pixel_m = min(_PIXEL_TOLERANCES * quality.shore_tolerance_m, math.sqrt(quality.pond_min_area_m2) / _POND_PIXELS)
         step = step_for(level.lattice, pixel_m)
         margin = 2 * shore_pixels(step * METRES_PER_DEGREE / level.lattice.per_lat_degree) + 4

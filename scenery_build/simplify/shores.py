@@ -26,11 +26,11 @@ def shores(inputs: Inputs, cell: Cell) -> Shores:
     """What the simplified coastline and the breakwaters leave of the cell."""
     box, buckets = cell.box, list(cell.box.buckets())
     sea, before, after = np.empty(0, object), 0, 0
-    if not inputs.inland:
+    if not inputs.settings.inland:
         # Pieces are cut at whole degrees, so the inner box finds this cell's and not those that only touch it.
         pieces = polygons_in(inputs.features([Layer.LAND], box.grown(-1e-8, -1e-8)).geometry)
         land, _ = simplified_polygons(
-            shapely.normalize(union_split_coast(pieces, box)), inputs.quality.shore_tolerance_m, held=box
+            shapely.normalize(union_split_coast(pieces, box)), inputs.settings.quality.shore_tolerance_m, held=box
         )
         before, after = (int(shapely.get_num_coordinates(polygons).sum()) for polygons in (pieces, land))
         land = np.concatenate([land, breakwaters_in(inputs, box).geometry])

@@ -89,7 +89,7 @@ def towns(inputs: Inputs, grid: SquareGrid, roads: StreetSamples, hiding: list[L
             if len(streets.lat_e7) and (dense := _dense(grid, window, streets)).any():
                 yield window, grid.without_specks(window, dense, _SMALLEST_TOWN_M2)
 
-    segments, sides, _ = grid.borders(masks(), inputs.quality)
+    segments, sides, _ = grid.borders(masks(), inputs.settings.quality)
     return Cover(CoverSource.STREETS.value, segments, sides - 1, ["Town"])
 
 

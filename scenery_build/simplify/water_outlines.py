@@ -39,7 +39,7 @@ def water_outlines(inputs: Inputs, box: Box) -> WaterOutlines:
     """Simplified whole, and then cut to the box."""
     mapped = inputs.features([Layer.LAKE, Layer.RIVER], box)
     mapped = mapped[~mapped.covered]
-    polygons, owner = simplified_polygons(mapped.geometry, inputs.quality.shore_tolerance_m)
+    polygons, owner = simplified_polygons(mapped.geometry, inputs.settings.quality.shore_tolerance_m)
     seen = _raster_water(inputs, box)
     polygons, owner = clip_polygons(np.append(polygons, seen), np.append(owner, np.full(len(seen), len(mapped))), box)
     flowing = np.where(mapped.water_kind == "canal", MappedAs.CANAL, MappedAs.RIVER)

@@ -180,7 +180,7 @@ class Database(ABC):
         """Starts a transaction, waiting for as long as another run has one."""
 
     @abstractmethod
-    def upsert_piece(self, row: Mapping[str, Any]) -> None:
+    def upsert_result(self, row: Mapping[str, Any]) -> None:
         """Adds or replaces one row of `piece`, in a transaction of its own."""
 
     @abstractmethod
@@ -199,10 +199,10 @@ class Database(ABC):
     def decode_raster(self, raster: bytes) -> Array:
         """A block's samples, south row first; of shape (1, 1) if they are all alike."""
 
-    def _piece_upsert(self, dialect_insert: Callable[[Table], Any]) -> Executable:
-        statement = dialect_insert(self.schema.piece)
+    def _result_upsert(self, dialect_insert: Callable[[Table], Any]) -> Executable:
+        statement = dialect_insert(self.schema.result)
         upsert: Executable = statement.on_conflict_do_update(
-            index_elements=self.schema.piece.primary_key,
+            index_elements=self.schema.result.primary_key,
             set_={name: statement.excluded[name] for name in ("stamp", "payload")},
         )
         return upsert

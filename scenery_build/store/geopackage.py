@@ -122,13 +122,13 @@ class GeoPackage(Database):
     def _begin(self, connection: Connection) -> None:
         self._patiently(lambda: connection.exec_driver_sql("BEGIN IMMEDIATE"))
 
-    def upsert_piece(self, row: Mapping[str, Any]) -> None:
+    def upsert_result(self, row: Mapping[str, Any]) -> None:
         with self.transaction() as connection:
             connection.execute(self._upsert, row)
 
     @cached_property
     def _upsert(self) -> Executable:
-        return self._piece_upsert(sqlite.insert)
+        return self._result_upsert(sqlite.insert)
 
     def _patiently(self, attempt: Callable[[], object]) -> None:
         started, told = time.monotonic(), False

@@ -147,12 +147,12 @@ class PostGIS(Database):
             log.info(WAITING, self.label)
             connection.exec_driver_sql(f"SELECT true FROM pg_advisory_xact_lock({_WRITE_LOCK})")
 
-    def upsert_piece(self, row: Mapping[str, Any]) -> None:
+    def upsert_result(self, row: Mapping[str, Any]) -> None:
         self.rows(self._upsert, row)
 
     @cached_property
     def _upsert(self) -> Executable:
-        return self._piece_upsert(postgresql.insert)
+        return self._result_upsert(postgresql.insert)
 
     def loader(self, connection: Connection, table: Table) -> TableLoader:
         return _PostgisLoader(connection, table)

@@ -55,15 +55,15 @@ class StoreQueries:
         return counted.where(source.c.id == footprint.c.source_id)
 
     @cached_property
-    def piece(self) -> Executable:
+    def result(self) -> Executable:
         """The stamp and payload of one stored result, by the parameters `stage`, `west` and `south`."""
         key: dict[str, object] = {name: bindparam(name) for name in ("stage", "west", "south")}
-        return select(*self._schema.piece.c["stamp", "payload"]).filter_by(**key)
+        return select(*self._schema.result.c["stamp", "payload"]).filter_by(**key)
 
     @cached_property
     def stamps(self) -> Executable:
         """The west, south and stamp of each stored result of the parameter `stage`."""
-        return select(*self._schema.piece.c["west", "south", "stamp"]).filter_by(stage=bindparam("stage"))
+        return select(*self._schema.result.c["west", "south", "stamp"]).filter_by(stage=bindparam("stage"))
 
     def _features(self, layer: str) -> Executable:
         table = self._schema.spatial(layer)

@@ -127,7 +127,7 @@ class StoreSchema:
             *_required(_INT64, "row_count"),
             *_required(LargeBinary, "degrees"),
         )
-        self.piece = Table(
+        self.result = Table(
             "piece",
             self.metadata,
             Column("stage", Text, primary_key=True),

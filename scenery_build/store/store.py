@@ -185,9 +185,9 @@ class Store:
         rows = self._rows(self._queries.holdings)
         return sorted(Holding(SourceKind(kind), name, topic, int(count)) for kind, name, topic, count in rows)
 
-    def piece(self, stage: str, cell: Cell) -> tuple[bytes, bytes] | None:
+    def result(self, stage: str, cell: Cell) -> tuple[bytes, bytes] | None:
         """A stage's stored result, as its stamp and payload. One that is damaged counts as absent."""
-        rows = self._rows(self._queries.piece, _piece_key(stage, cell))
+        rows = self._rows(self._queries.result, _result_key(stage, cell))
         try:
             return (rows[0][0], unpack_bytes(rows[0][1])) if rows else None
         except PackingError:
@@ -198,10 +198,10 @@ class Store:
         rows = self._rows(self._queries.stamps, {"stage": stage})
         return dict(sorted((Cell(west, south), stamp) for west, south, stamp in rows))
 
-    def put_piece(self, stage: str, cell: Cell, stamp: bytes, payload: bytes) -> None:
+    def put_result(self, stage: str, cell: Cell, stamp: bytes, payload: bytes) -> None:
         """Atomic, but a power cut may undo it."""
         packed = pack_bytes(payload, quickly=True)
-        self._database.upsert_piece({**_piece_key(stage, cell), "stamp": stamp, "payload": packed})
+        self._database.upsert_result({**_result_key(stage, cell), "stamp": stamp, "payload": packed})
 
     def _sources_by_id(self) -> dict[int, Source]:
         return {number: source_of(*row) for number, *row in self._rows(self._queries.sources)}
@@ -229,7 +229,7 @@ def _ranges(lattice: Lattice, columns: range, rows: range) -> dict[str, Any]:
     }
 
 
-def _piece_key(stage: str, cell: Cell) -> dict[str, Any]:
+def _result_key(stage: str, cell: Cell) -> dict[str, Any]:
     return {"stage": str(stage), "west": int(cell.west), "south": int(cell.south)}
 
 

@@ -69,7 +69,7 @@ def _upgrade(database: Database, connection: Connection, recorded: dict[str, obj
 def _migrate_from_version_1(database: Database, connection: Connection) -> None:
     """There, every layer had the same attributes, and `off_ground` on an area meant that it was covered."""
     log.info("Migrating %s to version %d. If this is interrupted, it stays as it was.", database.label, VERSION)
-    connection.execute(delete(database.schema.piece))  # no other version of the program would use them
+    connection.execute(delete(database.schema.result))  # no other version of the program would use them
     for raster in database.schema.rasters.values():
         database.repack_rasters(connection, raster)
     for name in sorted(LAYER_TOPICS & database.table_names(connection)):

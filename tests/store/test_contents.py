@@ -123,13 +123,13 @@ def test_a_newer_edition_replaces_the_old_with_its_deletions(store):
     assert [record.ident for _, record in store.records(AIRPORT, WORLD)] == ["NEW"]
 
 
-def test_pieces(store):
-    assert store.piece("flatten", Cell(-158, 21)) is None
-    store.put_piece("flatten", Cell(-158, 21), b"old", b"x")
-    store.put_piece("flatten", Cell(-158, 21), b"new", bytes(range(256)) * 999)
-    store.put_piece("simplify", Cell(0, 0), b"other", b"")
-    assert store.piece("flatten", Cell(-158, 21)) == (b"new", bytes(range(256)) * 999)
-    assert store.piece("simplify", Cell(0, 0)) == (b"other", b"")
+def test_stage_results(store):
+    assert store.result("flatten", Cell(-158, 21)) is None
+    store.put_result("flatten", Cell(-158, 21), b"old", b"x")
+    store.put_result("flatten", Cell(-158, 21), b"new", bytes(range(256)) * 999)
+    store.put_result("simplify", Cell(0, 0), b"other", b"")
+    assert store.result("flatten", Cell(-158, 21)) == (b"new", bytes(range(256)) * 999)
+    assert store.result("simplify", Cell(0, 0)) == (b"other", b"")
     assert store.stamps("flatten") == {Cell(-158, 21): b"new"}
 
 

@@ -97,17 +97,17 @@ def test_rival_runs_create_and_fill_one_store(store_address):
         with open_store(store_address, create=True) as store:
             for edition in range(3):
                 put(store, SourceKind.OSM, str(number), features=scattered_roads(50 + edition, seed=number % 2))
-                store.put_piece("shared", Cell(0, 0), bytes([number]), bytes([number]) * 50_000)
-                store.put_piece("own", Cell(number, edition), b"", b"")
+                store.put_result("shared", Cell(0, 0), bytes([number]), bytes([number]) * 50_000)
+                store.put_result("own", Cell(number, edition), b"", b"")
 
     assert [exit_code(process) for process in [forked(run, number) for number in range(3)]] == [0, 0, 0]
     with open_store(store_address) as store:
         assert (len(store.sources()), road_count(store), len(store.stamps("own"))) == (3, 2 * 52, 9)
-        stamp, payload = store.piece("shared", Cell(0, 0))
+        stamp, payload = store.result("shared", Cell(0, 0))
         assert payload == stamp * 50_000
 
 
 def test_threads_share_a_store(store):
     with ThreadPoolExecutor(4) as threads:
-        list(threads.map(lambda west: store.put_piece("a", Cell(west, 0), b"", b""), range(40)))
+        list(threads.map(lambda west: store.put_result("a", Cell(west, 0), b"", b""), range(40)))
     assert len(store.stamps("a")) == 40

@@ -25,7 +25,6 @@ from scenery_build.model.rasters import Lattice, Level, Sheet
 from scenery_build.model.sectors import Sector
 from scenery_build.model.sources import Source, SourceKind
 from scenery_build.scene.sector import sector_scene
-from scenery_build.settings.airports import AirportSettings
 from scenery_build.settings.build import BuildSettings
 from scenery_build.settings.project import Project
 from scenery_build.settings.quality import QualityOverrides
@@ -39,7 +38,6 @@ QUALITY = QualityOverrides().resolved()
 class Tangle:
     """The stages' inputs, held in memory."""
 
-    quality, airport_settings, inland = QUALITY, AirportSettings(), False
     settings = BuildSettings.of(Project())
     LEVEL = Level(0, Lattice(120, 120, 0.0))
 
@@ -107,7 +105,7 @@ class Tangle:
 
     navaids = airports
 
-    def piece(self, make, cell):
+    def result(self, make, cell):
         if (make, cell) not in self._pieces:
             self._pieces[make, cell] = make(self, cell)
         return self._pieces[make, cell]
@@ -115,7 +113,9 @@ class Tangle:
     def meshes(self):
         elevation = DemMosaic(self)
         for bucket in self.buckets:
-            scene = self.piece(sector_scene, next(s for s in Sector.all_of(bucket.cell, self._side) if s.holds(bucket)))
+            scene = self.result(
+                sector_scene, next(s for s in Sector.all_of(bucket.cell, self._side) if s.holds(bucket))
+            )
             yield mesh_bucket(scene.of_bucket(bucket), BucketGround(elevation, scene.shaping, bucket.box), QUALITY)
 
 

@@ -60,7 +60,7 @@ class StructureSources(NamedTuple):
 def gather_structures(inputs: Inputs, bucket: Bucket, covered: Geometries) -> StructureSources | None:
     """None if the bucket has none at all. An obstacle gives way where a placed model has `covered` the ground."""
     rules, settings = structure_rules(inputs.settings.structure_tables), inputs.settings.object_rules
-    scene = inputs.piece(sector_scene, inputs.sector_of(bucket))
+    scene = inputs.result(sector_scene, inputs.sector_of(bucket))
     sources = StructureSources(
         _bridges(inputs, scene.decks, bucket, rules, settings),
         _lamps(scene.lamps, bucket.box, rules, settings),
@@ -131,7 +131,7 @@ def _obstacles_and_cables(
     if not (len(cables) or len(mapped)):
         return None, None
 
-    table = fixture_table(inputs.airport_settings)
+    table = fixture_table(inputs.settings.airports)
     spans, repairs = _usable_spans(cables, box, table, settings)
     mapped = with_supports(mapped, cables, spans, table)
     sites, faults = obstacle_sites(mapped, table, rules.obstacles)

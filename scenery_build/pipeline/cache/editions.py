@@ -32,4 +32,4 @@ class Editions:
             past = self._past.setdefault(quad, [])
             if (edition := self.current(quad)) not in past:
                 past.append(edition)
-                self._store.put_piece(_STORED_AS, Cell(*quad), " ".join(past).encode(), b"")
+                self._store.put_result(_STORED_AS, Cell(*quad), " ".join(past).encode(), b"")

@@ -16,7 +16,7 @@ from scenery_build.geometry.shapes import moved_east
 from scenery_build.model.air_entries import MergedAirport
 from scenery_build.model.airport import Airport, Navaid
 from scenery_build.model.features import Features, Layer
-from scenery_build.model.inputs import Inputs, Piece, Place
+from scenery_build.model.inputs import Inputs, Place, StageResult
 from scenery_build.model.rasters import BLOCK_SIDE, NO_CLASS, Level, Sheet, Window
 from scenery_build.model.records import AIRPORT, MERGE_REACH_DEG, NAVAID, NOWHERE
 from scenery_build.model.results import Stamp
@@ -27,9 +27,7 @@ from scenery_build.pipeline.cache.coverage import StoredStamp, result_key
 from scenery_build.pipeline.cache.places import airports_around, navaids_around
 from scenery_build.pipeline.cache.worker_state import WorkerState
 from scenery_build.pipeline.stages import StoredStage, stage_of
-from scenery_build.settings.airports import AirportSettings
 from scenery_build.settings.build import BuildSettings
-from scenery_build.settings.quality import Quality
 
 _NO_FEATURES = Features.of([])
 _LEVEL_REACH_POSTS = FEATHER_POSTS + 8
@@ -47,18 +45,6 @@ class RecordingReader:
         self._water_squares: dict[Cell, int] = {}
         self._answers: dict[tuple[object, ...], bool] = {}  # a cell's buckets ask about the same whole degrees
         self._borrowed: dict[tuple[Callable[..., Any], Cell | Sector], Any] = {}
-
-    @property
-    def quality(self) -> Quality:
-        return self.settings.quality
-
-    @property
-    def airport_settings(self) -> AirportSettings:
-        return self.settings.airports
-
-    @property
-    def inland(self) -> bool:
-        return self.settings.inland
 
     def features(self, layers: Sequence[Layer], box: Box) -> Features:
         layers = [layer for layer in layers if self._reading(layer, box)]
@@ -152,14 +138,14 @@ class RecordingReader:
     def sector_of(self, bucket: Bucket) -> Sector:
         return next(sector for sector in self._worker.sectors(bucket.cell) if sector.holds(bucket))
 
-    def piece(self, make: Callable[[Inputs, Place], Piece], place: Place) -> Piece:
+    def result(self, make: Callable[[Inputs, Place], StageResult], place: Place) -> StageResult:
         if (make, place) not in self._borrowed:
             self._borrowed[make, place], (stamp, _) = stage_result(self._worker, stage_of(make), place)
             self._makers.update(stamp.makers)
             for topic, (degrees, _) in stamp.reads.items():
                 self._note(topic, degrees)
-        piece: Piece = self._borrowed[make, place]
-        return piece
+        result: StageResult = self._borrowed[make, place]
+        return result
 
     def stamp(self) -> Stamp:
         """Of all that has been read so far."""
@@ -193,7 +179,7 @@ def stage_result(worker: WorkerState, stage: StoredStage, place: Cell | Sector) 
 
 
 def _load(worker: WorkerState, stage: StoredStage, place: Cell | Sector) -> tuple[Any, StoredStamp] | None:
-    stored = worker.store.piece(*result_key(stage.name, place))
+    stored = worker.store.result(*result_key(stage.name, place))
     stamp = stored and worker.coverage.current(stored[0])
     return (decode(stored[1], _result_type(stage)), stamp) if stored and stamp else None
 
@@ -203,7 +189,7 @@ def _make(worker: WorkerState, stage: StoredStage, place: Cell | Sector) -> tupl
     result = stage.function(reader, place)
     worker.require_same_sources()
     stamp = StoredStamp(reader.stamp(), getattr(result, "summary", StageSummary()))
-    worker.store.put_piece(*result_key(stage.name, place), msgspec.msgpack.encode(stamp), encode(result))
+    worker.store.put_result(*result_key(stage.name, place), msgspec.msgpack.encode(stamp), encode(result))
     return result, stamp
 
 
