@@ -76,7 +76,7 @@ def open_run(context: Context, store: "Store", stage: StageOptions, no_objects: 
     quality = replace(project.quality, **{name: value for name, value in given.items() if value}).resolved()
     inland, with_objects = stage.inland or project.inland, project.with_objects and not no_objects
     settings = BuildSettings.of(project, quality=quality, inland=inland, with_objects=with_objects)
-    with Workers(stage.jobs, stage.scheduler) as workers:
+    with Workers(stage.jobs, stage.scheduler, _load_kernels) as workers:
         run = BuildRun(store, settings, workers, functools.partial(progress_bar, quiet=context.quiet))
         try:
             yield run
@@ -88,6 +88,12 @@ def open_run(context: Context, store: "Store", stage: StageOptions, no_objects: 
     if stage.report:
         write_atomically(stage.report, json.dumps(run.report.as_json(), indent=2).encode() + b"\n")
     run.report.raise_failures()
+
+
+def _load_kernels() -> None:
+    from scenery_build.runtime.kernels import load_kernels
+
+    load_kernels()
 
 
 def _log_repairs(report: "RunReport") -> None:

@@ -15,15 +15,19 @@ from typing import Any, Self, TypeVar, cast
 import numba
 import numpy as np
 import xxhash
+from numba.core import event
 from numba.extending import is_jitted
 
 from scenery_build.runtime.files import user_cache_folder
+from scenery_build.runtime.kernel_types import KernelTypes
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _NEW_FOR_S, _KEPT_FOR_S = 60, 30 * 86_400
 _SCIPY_BLAS = "scipy.linalg.cython_blas"
 _keys: dict[str, str] = {}  # by module
+_types = KernelTypes()
+event.register("numba:compile", _types)  # type: ignore[no-untyped-call]
 
 
 def kernel(function: Function) -> Function:
@@ -32,9 +36,16 @@ def kernel(function: Function) -> Function:
     users_locators = config.CACHE_LOCATOR_CLASSES
     config.CACHE_LOCATOR_CLASSES = f"{__name__}.{KernelCacheLocator.__name__}"
     try:
-        return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+        compiled = numba.njit(cache=True, error_model="numpy")(function)
     finally:
         config.CACHE_LOCATOR_CLASSES = users_locators
+    _types.watch(compiled, _folder_of(function.__module__))
+    return cast(Function, compiled)
+
+
+def load_kernels() -> None:
+    """All that are imported and were ever compiled. Before a fork, this spares each worker a fifth of a second."""
+    _types.load_all()
 
 
 @contextmanager
@@ -60,7 +71,7 @@ class KernelCacheLocator:
         if module not in _keys:
             _keys[module] = _module_key(function)
         self._key = _keys[module]
-        self._folder = kernel_folder() / f"{module.partition('.')[2]}-{self._key}"
+        self._folder = _folder_of(module)
         _take_turns_if_new(self._folder)
 
     @classmethod
@@ -91,6 +102,11 @@ def kernel_folder() -> Path:
         folder = Path(tempfile.mkdtemp(prefix="scenery-build-kernels-"))
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return folder
+
+
+@cache
+def _folder_of(module: str) -> Path:
+    return kernel_folder() / f"{module.partition('.')[2]}-{_keys[module]}"
 
 
 @cache

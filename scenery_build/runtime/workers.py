@@ -45,8 +45,11 @@ def results_in_order(
 
 
 class Workers:
-    def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
-        self._jobs, self._scheduler = jobs or all_cores(), scheduler
+    def __init__(
+        self, jobs: int | None = None, scheduler: str | None = None, before_fork: Callable[[], None] = lambda: None
+    ) -> None:
+        """`before_fork` runs here just before local workers start, which then inherit what it has loaded."""
+        self._jobs, self._scheduler, self._before_fork = jobs or all_cores(), scheduler, before_fork
         self._jobs_were_given = jobs is not None
         self._executor: Executor | ProcessPool | None = None
         self._resources = ExitStack()
@@ -121,6 +124,7 @@ class Workers:
         return self._executor
 
     def _pool(self) -> ProcessPool:
+        self._before_fork()
         with _ctrl_c_held():
             pool = ProcessPool(self._jobs)
             self._resources.callback(pool.close)

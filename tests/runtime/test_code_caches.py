@@ -27,6 +27,11 @@ def scaled(value):
 
 print(scaled(2.0), sum(scaled.stats.cache_hits.values()))
 """
+LOADING = """
+from scenery_build.runtime.kernels import load_kernels
+load_kernels()
+print(len(scaled.signatures), sum(scaled.stats.cache_hits.values()), scaled(2.0))
+"""
 
 
 def python(folder, *arguments, **environment):
@@ -74,6 +79,18 @@ def test_a_kernel_is_kept_until_a_constant_that_it_imports_changes(kernel_folder
     (kernel_folder / "sizes.py").write_text("SCALE = 5.0")
     assert scaled() == ["10.0", "0"]
     assert (old.exists(), recent.exists()) == (False, True)
+
+
+def test_a_kernel_is_loaded_before_any_call_for_the_types_of_an_earlier_run(kernel_folder):
+    def loaded():
+        program = KERNEL.rpartition("print")[0] + LOADING
+        (kernel_folder / "scaling.py").write_text(program)
+        return python(kernel_folder, "-c", "import scaling", XDG_CACHE_HOME=str(kernel_folder / "cache"))
+
+    assert [loaded(), loaded()] == [["0", "0", "6.0"], ["1", "1", "6.0"]]
+    (note,) = kernel_folder.rglob("*.types")
+    note.write_bytes(note.read_bytes()[:20])
+    assert loaded() == ["0", "0", "6.0"]
 
 
 def test_processes_that_start_together_compile_a_kernel_once(kernel_folder):
