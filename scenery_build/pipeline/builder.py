@@ -22,7 +22,8 @@ from scenery_build.runtime.code_digest import code_digest
 
 class SectorBuilder:
     def __init__(self, worker: WorkerState, sector: Sector) -> None:
-        self.sector, self._known_coast = sector, worker.spec.known_coast
+        known = [shapely.box(*part) for box in worker.spec.known_coast or () for part, _ in box.parts()]
+        self.sector, self._known_coast = sector, shapely.union_all(known) if known else None
         self.readers = {name: RecordingReader(worker, name, stage.settings) for name, stage in BUCKET_STAGES.items()}
 
     def gather(self, stage: str, bucket: Bucket) -> Any:
@@ -58,12 +59,10 @@ class SectorBuilder:
         return [self.readers[name].stamp() for name in _stages_of(_writers(writers).values())]
 
     def _require_known_coast(self, bucket: Bucket) -> None:
-        if known := self._known_coast:
-            covered = shapely.union_all([shapely.box(*part) for box in known for part, _ in box.parts()])
-            if not covered.covers(shapely.box(*bucket.box.grown(-1e-6, -1e-6))):
-                raise StoreError(
-                    "part of it lies outside the area that the coastline covers. Ingest more of it, or wider bounds."
-                )
+        if self._known_coast and not self._known_coast.covers(shapely.box(*bucket.box.grown(-1e-6, -1e-6))):
+            raise StoreError(
+                "part of it lies outside the area that the coastline covers. Ingest more of it, or wider bounds."
+            )
 
 
 def builder_of(spec: RunSpec, sector: Sector) -> SectorBuilder:

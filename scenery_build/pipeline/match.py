@@ -16,7 +16,7 @@ import shapely
 from scenery_build.errors import SettingsError, StoreError
 from scenery_build.formats.scenery_roots import scenery_roots
 from scenery_build.geometry.arrays import Geometries
-from scenery_build.geometry.grid import Bucket, Cell
+from scenery_build.geometry.grid import WORLD, Bucket, Cell
 from scenery_build.geometry.sides import SharedSide, rim_of
 from scenery_build.ingest.match.inventory import AirportFile, digest_of_files, find_airport_files
 from scenery_build.model.features import Layer
@@ -52,7 +52,7 @@ def tile_over_other_scenery(run: BuildRun, request: TileRequest) -> None:
         tiles.tile(attempt, request)
 
     run.on_one_edition(tile)
-    if run.report.counts["buckets built"] and not request.dry_run:
+    if run.report.counts["buckets built"] and not request.dry_run and WORLD not in request.area.boxes:
         _warn_of_open_rim(run, request)
 
 
