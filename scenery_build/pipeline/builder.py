@@ -22,7 +22,7 @@ from scenery_build.runtime.code_digest import code_digest
 
 class SectorBuilder:
     def __init__(self, worker: WorkerState, sector: Sector) -> None:
-        known = [shapely.box(*part) for box in worker.spec.known_coast or () for part, _ in box.parts()]
+        known = [shapely.box(*part) for box in worker.spec.known_coast for part, _ in box.parts()]
         self.sector, self._known_coast = sector, shapely.union_all(known) if known else None
         self.readers = {name: RecordingReader(worker, name, stage.settings) for name, stage in BUCKET_STAGES.items()}
 

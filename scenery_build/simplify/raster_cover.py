@@ -33,6 +33,7 @@ _VOTE, _VOTES = 10, {BEACH: 15, "Greenspace": 7}
 _OWN_SHARE = 0.15
 # Within this distance, a roadside strip has less than these shares of developed pixels and of pixels with a road.
 _STRIP_REACH_M, _STRIP_DEVELOPED, _STRIP_ROADS = 100.0, 0.5, 0.33
+_LONE_ROAD = 0.16  # one road by itself runs through a little less than this share
 _MARGIN = 14  # pixels: enough that neighbouring squares nearly always agree where they meet
 
 
@@ -104,7 +105,7 @@ class RasterCover:
         if strips.any():
             weights = self._grid.weights(window, _STRIP_REACH_M)
             strips &= weights.sums(developed) < math.ceil(_STRIP_DEVELOPED * weights.total)
-            strips &= self._has_few_roads(window, has_road)
+            strips &= self._has_fewer_roads(window, has_road, _STRIP_ROADS)
         if strips.any():
             surroundings = classes.copy()
             fill_from_nearest(surroundings, developed)
@@ -115,7 +116,7 @@ class RasterCover:
         if near(shapely.bounds(self._surrounds).reshape(-1, 4), *window.box).any():
             sealed = self._raster.made_of(classes, _SEALED)
             sealed &= enclosed(outlines(self._surrounds)[0], *self._grid.centres(window))
-            sealed &= self._has_few_roads(window, self._road_pixels(window, classes, roads))
+            sealed &= self._has_fewer_roads(window, self._road_pixels(window, classes, roads), _LONE_ROAD)
             if sealed.any():
                 classes[sealed] = self._raster.class_of(AIRFIELD_MATERIAL)
 
@@ -124,9 +125,10 @@ class RasterCover:
         has_road[self._grid.pixels_at(window, nearby.lon_e7, nearby.lat_e7)] = True
         return has_road
 
-    def _has_few_roads(self, window: Window, has_road: Bools) -> Bools:
+    def _has_fewer_roads(self, window: Window, has_road: Bools, share: float) -> Bools:
+        """Than this share of the pixels nearby, were they 30 m wide."""
         weights = self._grid.weights(window, _STRIP_REACH_M)
-        return weights.sums(has_road) < math.ceil(_STRIP_ROADS * self._grid.pixel_m / 30 * weights.total)
+        return weights.sums(has_road) < math.ceil(share * self._grid.pixel_m / 30 * weights.total)
 
     def _vote(self, window: Window, classes: Array) -> Array:
         """Each pixel takes the class that is commonest around it, which rounds corners and closes slivers."""

@@ -146,7 +146,7 @@ def test_sealed_ground_beside_an_airfield_is_part_of_it_unless_it_has_streets(tm
     region.cover(lambda east, north: np.full(east.shape, 24))
     region.draw(({"aeroway": "aerodrome"}, box(-800, -800, 800, 800)), *streets(850, -500, 1850, 500))
     region.built_by_buckets()
-    assert list(region.material([-1000, 1090, -1500], 40)) == ["Airport", "Urban", "Urban"]
+    assert list(region.material([-1000, 1100, -1500], 50)) == ["Airport", "Urban", "Urban"]
 
 
 def test_the_project_file_changes_the_order_and_a_class_or_a_material(tmp_path):

@@ -45,7 +45,7 @@ class Tangle:
         random = np.random.default_rng(seed)
         self.corner = np.array(CORNERS[seed % len(CORNERS)], float)
         self._side = 1 + 7 * (seed // len(CORNERS) % 2)
-        self._pieces, size_deg = {}, 10 ** random.uniform(-5.5, -2)
+        self._results, size_deg = {}, 10 ** random.uniform(-5.5, -2)
 
         def points(most):
             offsets = random.normal(0, size_deg, (random.integers(3, most), 2))
@@ -105,17 +105,19 @@ class Tangle:
 
     navaids = airports
 
+    def may_have(self, layers, box):
+        return True
+
     def result(self, make, cell):
-        if (make, cell) not in self._pieces:
-            self._pieces[make, cell] = make(self, cell)
-        return self._pieces[make, cell]
+        if (make, cell) not in self._results:
+            self._results[make, cell] = make(self, cell)
+        return self._results[make, cell]
 
     def meshes(self):
         elevation = DemMosaic(self)
         for bucket in self.buckets:
-            scene = self.result(
-                sector_scene, next(s for s in Sector.all_of(bucket.cell, self._side) if s.holds(bucket))
-            )
+            sector = next(s for s in Sector.all_of(bucket.cell, self._side) if s.holds(bucket))
+            scene = self.result(sector_scene, sector)
             yield mesh_bucket(scene.of_bucket(bucket), BucketGround(elevation, scene.shaping, bucket.box), QUALITY)
 
 
