@@ -7,7 +7,8 @@ from pathlib import Path
 import filelock
 from numba.core import event
 
-_POLL_S = 0.02
+# Asking seldom also tends to leave the compiling to one process, which then sets up numba's own routines only once.
+_POLL_S = 0.25
 
 
 class _CompileLock(event.Listener):
