@@ -60,6 +60,19 @@ class _Commands(click.Group):
             raise
 
 
+def _collect_garbage_seldom() -> None:
+    """The libraries make a great many objects that live to the end, and looking them over for garbage is slow."""
+
+    def after_start_up(*_: object) -> None:
+        gc.set_threshold(100_000)
+        gc.callbacks.remove(after_start_up)
+
+    if gc.get_threshold()[0] < 100_000:
+        gc.set_threshold(500_000)
+        gc.callbacks.append(after_start_up)
+        atexit.register(gc.freeze)
+
+
 @click.group("scenery-build", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option(
     "--db",
@@ -89,9 +102,7 @@ def main(ctx: click.Context, db: str | None, config: Path | None, verbose: bool,
         raise click.UsageError("-v and -q contradict each other; give one.")
     # Work is spread over processes, so a BLAS thread pool would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # The libraries make a great many objects that live to the end, and looking them over for garbage is slow.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    _collect_garbage_seldom()
     logging.basicConfig(format="%(message)s", force=True)
     logging.getLogger("scenery_build").setLevel(logging.DEBUG if verbose else logging.ERROR if quiet else logging.INFO)
     ctx.obj = Context(db, config, quiet)

@@ -51,11 +51,9 @@ def _suspects(block_m: Array, spike_m: float) -> tuple[Ints, ...]:
     """The posts far above or below all those two away along their row and column, as far as the block has them."""
     padded = np.pad(block_m, 2, constant_values=np.nan)
     west, east, south, north = padded[2:-2, :-4], padded[2:-2, 4:], padded[:-4, 2:-2], padded[4:, 2:-2]
-    # One side rules out nearly all.
-    row, column = np.divmod(np.flatnonzero(~(abs(block_m - west) <= spike_m)), block_m.shape[1])
-    own_m, around_m = block_m[row, column], [side[row, column] for side in (west, east, south, north)]
-    is_off = (own_m - spike_m > np.fmax.reduce(around_m)) | (own_m + spike_m < np.fmin.reduce(around_m))
-    return row[is_off], column[is_off]
+    is_off = block_m - spike_m > np.fmax(np.fmax(west, east), np.fmax(south, north))
+    is_off |= block_m + spike_m < np.fmin(np.fmin(west, east), np.fmin(south, north))
+    return np.divmod(np.flatnonzero(is_off), block_m.shape[1])
 
 
 def _spikes_m(window_m: Array, row: Ints, column: Ints, spike_m: float) -> Array:

@@ -9,7 +9,8 @@ from scenery_build.model.sources import Source, SourceKind
 from scenery_build.store import Store
 from scenery_build.store.samples import is_broadcast
 
-_BUDGET_BYTES = 24 * 2**20
+# Room for the DEM and the land cover of a coastal degree, which several stages read in turn.
+_BUDGET_BYTES = 64 * 2**20
 _OVERHEAD_BYTES = 1_000
 _INDEX_SIDE = 16 * BLOCK_SIDE
 
