@@ -14,7 +14,7 @@ class Stamp(msgspec.Struct, frozen=True, array_like=True):
     reads: dict[str, tuple[DegreeRange, int]]  # by topic: where it read, and the digest of what lay there
 
 
-class BucketSummary(msgspec.Struct, frozen=True, omit_defaults=True):
+class BucketSummary(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """What a stage has to say of one bucket."""
 
     triangles: int = 0  # of the ground

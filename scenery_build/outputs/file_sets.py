@@ -10,7 +10,7 @@ import xxhash
 _CHUNK_BYTES = 1 << 20
 
 
-class FileSet(msgspec.Struct, frozen=True, array_like=True):
+class FileSet(msgspec.Struct, frozen=True, array_like=True, gc=False):
     fingerprint: str = ""  # of what they were made from; empty if they may be out of date, half written or lost
     paths: tuple[str, ...] = ()  # from the folder's root
     size_bytes: int = 0  # of all together

@@ -5,6 +5,7 @@ import time
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -36,10 +37,11 @@ class QuadFolder:
 
     def writers_in_use(self) -> set[str]:
         """Those that have anything left on disk."""
-        sets = [(name.partition("/")[0], entry.files) for name, entry in self.record.products.items()]
-        sets += [pair for entry in self.record.buckets.values() for pair in entry.written.items()]
-        found = {name for name, files in sets if files.fingerprint}
-        found |= {name for name, files in sets if name not in found and any(map(self._exists, files.paths))}
+        products = ((name.partition("/")[0], entry.files) for name, entry in self.record.products.items())
+        found = set()
+        for name, files in chain(products, *(entry.written.items() for entry in self.record.buckets.values())):
+            if name not in found and (files.fingerprint or any(map(self._exists, files.paths))):
+                found.add(name)
         return {name for name in WRITER_NAMES if name in found or self._stored_parts(name)}
 
     def forget_other_writers(self, writers: Collection[str]) -> None:

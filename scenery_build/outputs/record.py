@@ -17,7 +17,8 @@ _VERSION = 2
 _RECORD_NAME = re.compile(r"([ew]\d\d0[ns]\d0)\.(?:json|journal)")
 
 
-class BucketEntry(msgspec.Struct, frozen=True, array_like=True):
+# A world has millions of these and their parts. None can be in a cycle, so the garbage collector need not see them.
+class BucketEntry(msgspec.Struct, frozen=True, array_like=True, gc=False):
     written: dict[str, FileSet] = {}  # by writer
     summaries: dict[str, BucketSummary] = {}  # by stage
 

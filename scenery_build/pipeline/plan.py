@@ -153,7 +153,7 @@ def _side(load: int, most: int) -> int:
 
 
 def _total(world: Array, cell: Cell) -> int:
-    return int(world[cell.south + 90, cell.west + 180 : int(cell.box.east) + 180].sum())
+    return int(sum(world[cell.south + 90, cell.west + 180 : int(cell.box.east) + 180].tolist()))
 
 
 def _bucket_count(cell: Cell) -> int:
