@@ -36,6 +36,12 @@ def rows_between(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
     return row, np.arange(len(row)) + (starts - offsets[:-1])[row]
 
 
+def stable_order(keys: Ints) -> Ints:
+    """The rows of int64 keys that fit in 32 bits, sorted by key, and equal ones in their own order."""
+    # Sorting keys that carry their own index is several times quicker than a stable argsort.
+    return np.sort(keys << 32 | np.arange(len(keys))) & 0xFFFFFFFF
+
+
 def used_vertices(elements: Ints, vertex_count: int) -> tuple[Ints, Ints]:
     """The vertices that the triangles or lines use, in order, and the same elements as rows of those."""
     is_used = np.zeros(vertex_count, np.bool_)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scenery_build.geometry.arrays import Floats, Ints
+from scenery_build.geometry.arrays import Floats, Ints, stable_order
 from scenery_build.geometry.grid import Box
 from scenery_build.runtime.kernels import kernel
 
@@ -17,8 +17,7 @@ def along_curve(box: Box, lon: Floats, lat: Floats) -> Ints:
     column = ((lon - box.west) * (_LAST_STEP / (box.east - box.west))).astype(np.int64)
     row = ((lat - box.south) * (_LAST_STEP / (box.north - box.south))).astype(np.int64)
     keys: Ints = np.take(_SPREAD, column, mode="clip") | np.take(_SPREAD, row, mode="clip") << 1
-    # Sorting keys that carry their own index is several times quicker than a stable argsort.
-    return np.sort(keys << 32 | np.arange(len(keys))) & 0xFFFFFFFF
+    return stable_order(keys)
 
 
 @kernel

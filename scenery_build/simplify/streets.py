@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scenery_build.geometry.arrays import Bools, Floats, Ints, row_and_place
+from scenery_build.geometry.arrays import Bools, Floats, Ints, row_and_place, stable_order
 from scenery_build.geometry.geodesy import lon_scales
 from scenery_build.geometry.grid import METRES_PER_DEGREE, Box
 from scenery_build.geometry.segments import joining
@@ -62,8 +62,7 @@ class StreetSamples:
         row, place = row_and_place(counts)
         share = (place + 0.5) / counts[row]
         lon, lat = (at[row] + (share * (to - at)[row]).astype(np.int64) for at, to in ((lon, end_lon), (lat, end_lat)))
-        # Sorting keys that carry their own index is several times quicker than a stable argsort.
-        order = np.sort(lat << 32 | np.arange(len(lat))) & 0xFFFFFFFF
+        order = stable_order(lat)
         row, is_street = row[order], (self._roads.material != "Freeway")[road]
         return Samples(lon[order], lat[order], (east_m / counts)[row], (north_m / counts)[row], is_street[row])
 
